@@ -1,0 +1,15 @@
+"""Mistakes that the user can mend."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """Shown as one message, with no traceback."""
+
+
+def unknown(what: str, name: str, valid: Collection[str]) -> str:
+    """Say that a name is unknown, and offer the nearest valid ones."""
+    if nearest := get_close_matches(name.lower(), valid, n=3, cutoff=0.6):
+        return f"unknown {what} '{name}'. Did you mean: {', '.join(nearest)}?"
+    return f"unknown {what} '{name}'. Valid names: {', '.join(valid) or '(none)'}."

@@ -1,0 +1,145 @@
+"""Digests, the cache folder, and files that are either whole or absent."""
+
+import hashlib
+import json
+import os
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from affectprep.errors import UserError
+
+FORMAT = 1  # of every JSON file and array archive that is stored
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("AFFECTPREP_CACHE") or user_cache_path("affectprep")).expanduser()
+
+
+def digest(settings: object) -> str:
+    """A short name for JSON data, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def visible_files(path: Path) -> list[Path]:
+    """A file itself, or a folder's files in name order, without the hidden ones."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    if not path.is_dir():
+        return [path]
+    found = [
+        Path(folder, name)
+        for folder, _, names in os.walk(path, followlinks=True)
+        for name in names
+    ]
+    return sorted(file for file in found if not is_hidden(file.relative_to(path).as_posix()))
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a relative path is one that an operating system added, such as .DS_Store."""
+    return any(
+        (part.startswith(".") and part != ".") or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
+        for part in name.split("/")
+    )
+
+
+def content_digest(path: Path) -> str:
+    """Of a user's file or folder. It covers the names, which decide how the files are read."""
+    root = path if path.is_dir() else path.parent
+    return digest([(f.relative_to(root).as_posix(), file_digest(f)) for f in visible_files(path)])
+
+
+def decode(path: Path | str, data: bytes) -> str:
+    """A user's text as their editor saved it: UTF-8, UTF-16 or Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise UserError(f"{path} is not plain text. Save it as UTF-8.")
+    return text
+
+
+@contextmanager
+def whole_folder(target: Path) -> Iterator[Path]:
+    """A folder to fill, which takes the target's place only if the block succeeds."""
+    partial = target.with_name(f".{target.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        shutil.rmtree(target, ignore_errors=True)
+        partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", newline="")
+    partial.replace(path)
+
+
+def write_json(path: Path, data: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    with _stored(path):
+        data = json.loads(path.read_bytes())
+        _check_format(path, data.pop("format"))
+        return data
+
+
+def write_arrays(path: Path, **arrays: Any) -> None:
+    np.savez(path, format=FORMAT, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    with _stored(path), path.open("rb") as file:
+        arrays = dict(np.load(file))
+        _check_format(path, int(arrays.pop("format")))
+        return arrays
+
+
+def map_array(path: Path) -> np.ndarray:
+    """A big array, of which only the rows used are read from disk."""
+    with _stored(path):
+        return np.asarray(np.load(path, mmap_mode="r"))
+
+
+def pack_words(words: list[str]) -> np.ndarray:
+    """Words as one array of bytes. NumPy's own strings pad every word to the longest."""
+    return np.frombuffer(" ".join(words).encode(), np.uint8)
+
+
+def unpack_words(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split(" ") if len(packed) else []
+
+
+def damaged(path: Path, cause: object) -> UserError:
+    return UserError(f"{path} is damaged ({cause}). Delete {path.parent} and run again.")
+
+
+@contextmanager
+def _stored(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, EOFError, FileNotFoundError, zipfile.BadZipFile) as e:
+        raise damaged(path, e) from e
+
+
+def _check_format(path: Path, found: int) -> None:
+    if found > FORMAT:
+        raise UserError(f"{path} was written by a newer affectprep (format {found}). Upgrade.")

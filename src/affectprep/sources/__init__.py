@@ -1,0 +1,1 @@
+"""Where text comes from: records, fetching and readers."""

@@ -1,0 +1,43 @@
+"""Find the column that holds the text, the label or the split."""
+
+import re
+
+from affectprep.errors import UserError
+
+USUAL_NAMES = {
+    "text": """text review tweet comment sentence headline content body message document utterance
+        post feedback phrase""".split(),
+    "label": """label labels sentiment class emotion target polarity category sarcasm
+        sarcastic""".split(),
+}
+
+
+def name_words(name: str) -> list[str]:
+    """`Review Text`, `review_text` and `reviewText` are one name."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def candidates(header: list[str], role: str, wanted: str) -> list[int]:
+    """The columns of the wanted name or, with none wanted, of a name that is usual for the role."""
+    if wanted in header and wanted:
+        return [i for i, name in enumerate(header) if name == wanted]
+    names = [name_words(name) for name in header]
+    if wanted:
+        return [i for i, words in enumerate(names) if "".join(words) == "".join(name_words(wanted))]
+    usual = [i for i, words in enumerate(names) if words and words[-1] in USUAL_NAMES[role]]
+    return [i for i in usual if len(names[i]) == 1] or usual
+
+
+def find_column(header: list[str], role: str, wanted: str, place: str) -> int:
+    found = candidates(header, role, wanted)
+    if len(found) == 1:
+        return found[0]
+    columns = ", ".join(repr(name[:40]) for name in header[:40])
+    if wanted:
+        cause = f"{'several columns are' if found else 'no column is'} named '{wanted}'."
+    else:
+        cause = (
+            f"cannot tell which column holds the {role}. Name it with --{role}"
+            f" (`{role}:` in a study), or add a header row if there is none."
+        )
+    raise UserError(f"{place}: {cause} The columns are: {columns}.")

@@ -1,0 +1,122 @@
+"""Bring a source into the cache. Nothing stays there unless it was verified."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock
+
+from affectprep.errors import UserError
+from affectprep.files import cache_folder, visible_files, whole_folder
+from affectprep.sources import conda
+from affectprep.sources.download import Missing, download
+from affectprep.sources.reading import read, verify
+from affectprep.sources.records import Source
+
+Route = Callable[[Source, Path], None]  # puts a source's files into a folder
+
+
+def fetch(source: Source) -> Path:
+    """The cache's folder with the source's files."""
+    folder = cache_folder() / "sources" / source.name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        with suppress(UserError):
+            verify(source, read(source, folder))
+            return folder
+        failures = []
+        for name, route in _routes(source).items():
+            try:
+                with whole_folder(folder) as fresh:
+                    route(source, fresh)
+                    verify(source, read(source, fresh))
+                return folder
+            except UserError as error:
+                failures.append(f"  From {name}: {str(error).replace(f'{fresh}{os.sep}', '')}")
+    raise UserError("\n".join([f"Could not get {source.name}.", *failures, _advice(source)]))
+
+
+def fetch_into(source: Source, target: Path) -> None:
+    """Give a folder its own links to a source's files, so that the cache may be emptied."""
+    cached = fetch(source)
+    for file in visible_files(cached):
+        _link(file, target / file.relative_to(cached))
+
+
+def _routes(source: Source) -> dict[str, Route]:
+    routes: dict[str, Route] = {}
+    if source.login:
+        routes[str(_by_hand())] = partial(_from_mirror, str(_by_hand()), take=_link)
+    mirror = os.environ.get("AFFECTPREP_MIRROR")
+    if mirror and mirror != "conda-forge":
+        return routes | {f"the mirror {mirror}": partial(_from_mirror, mirror)}
+    if not mirror and not source.login:
+        routes["its origin"] = _from_origin
+    if mirror or source.conda:
+        routes["conda-forge"] = _from_conda
+    return routes
+
+
+def _from_origin(source: Source, folder: Path) -> None:
+    for name in source.file_names():
+        (folder / name).parent.mkdir(exist_ok=True)
+        download(source.address(name), folder / name)
+
+
+def _from_conda(source: Source, folder: Path) -> None:
+    if not source.conda:
+        raise UserError("it has only NLTK's data.")
+    _from_mirror(str(conda.mirror()), source, folder)
+
+
+def _from_mirror(
+    mirror: str, source: Source, folder: Path, take: Callable[[Path, Path], object] = shutil.copyfile
+) -> None:
+    def get(name: str) -> None:
+        relative = f"{source.folder or source.name}/{name}"
+        (folder / name).parent.mkdir(exist_ok=True)
+        for suffix in ("", ".gz"):
+            if mirror.startswith(("http://", "https://")):
+                with suppress(Missing):
+                    address = f"{mirror.rstrip('/')}/{quote(relative)}{suffix}"
+                    return download(address, folder / (name + suffix))
+            elif (file := Path(mirror.removeprefix("file://"), relative + suffix)).is_file():
+                take(file, folder / (name + suffix))
+                return None
+        raise Missing(f"{relative} is missing.")
+
+    try:
+        for name in source.file_names():
+            get(name)
+    except Missing:
+        if not source.repacked:
+            raise
+        for name in source.repacked:
+            get(name)
+
+
+def _link(file: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(file)
+    except OSError:  # another file system
+        shutil.copyfile(file, target)
+
+
+def _by_hand() -> Path:
+    return cache_folder() / "by-hand"
+
+
+def _advice(source: Source) -> str:
+    if source.login:
+        files = ", ".join(source.file_names())
+        return f"It needs a login. Get {files} from {source.login} and put in {_by_hand() / source.name}."
+    return (
+        "Nothing was kept. Try again, or set AFFECTPREP_MIRROR to a folder or URL that has "
+        f"{source.folder or source.name}/{source.file_names()[0]}."
+    )

@@ -1,0 +1,133 @@
+"""A user's own labelled data: tables, or a folder per label."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path, PurePosixPath
+
+from affectprep.errors import UserError
+from affectprep.sources.archives import Member, members
+from affectprep.sources.columns import candidates, find_column
+from affectprep.sources.rows import Labelled, Row
+from affectprep.sources.sheets import SPREADSHEETS, Line, Sheet, read_sheet
+
+MAX_CHARACTERS = 5_000_000  # in one text
+MAX_LABELS = 500
+
+_TABLES = (*SPREADSHEETS, "csv", "tsv", "json", "jsonl", "ndjson", "parquet")
+_PARTS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> Labelled:
+    """The arguments name columns. Text and label are found unasked where they are evident."""
+    wanted = {"text": text, "label": label} | ({"split": split} if split else {})
+    rows: list[Row] = []
+    filed: dict[str, Row] = {}
+    columns: dict[str, str] = {}
+    for file in members(path):
+        name = PurePosixPath(file.name)
+        if name.suffix[1:].lower() in _TABLES or file.place == str(path):
+            columns, found = _table(read_sheet(file), wanted, file.place)
+            rows += found
+        elif name.parent.name:  # a file beside the labels' folders is a readme
+            filed[file.name] = _filed(file)
+    if rows and filed:
+        raise UserError(f"{path} holds both tables and folders of texts. Name one or the other.")
+    rows += [filed[name] for name in sorted(filed)]
+
+    kept = [row for row in rows if row.text and row.label]
+    labels = {row.label for row in kept}
+    if not kept:
+        raise UserError(f"{path} has no row with both a text and a label.")
+    if len(labels) > MAX_LABELS:
+        raise UserError(
+            f"{path} has {len(labels):,} different labels; the limit is {MAX_LABELS}."
+            " Is the label column the right one?"
+        )
+    return Labelled(kept, len(rows) - len(kept), columns)
+
+
+def clean_label(label: str) -> str:
+    """`Positive ` is `positive`, and `1.0` is `1`."""
+    label = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    if re.fullmatch(r"[+-]?\d{1,20}(\.\d{0,20}|,0{1,2})?", label):
+        return f"{Decimal(label.replace(',', '.')).normalize():f}"
+    return label
+
+
+def _clean_text(text: str, place: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"{place}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").strip())
+
+
+def _filed(file: Member) -> Row:
+    """`label/text.txt`, or `train/label/text.txt`."""
+    folder = PurePosixPath(file.name).parent
+    part = _PARTS.get(folder.parent.name.lower(), "")
+    return Row(_clean_text(file.text(), file.place), clean_label(folder.name), part)
+
+
+def _table(sheet: Sheet, wanted: dict[str, str], place: str) -> tuple[dict[str, str], list[Row]]:
+    if not sheet.lines:
+        raise UserError(f"{place} is empty.")
+    start = header_index(sheet, wanted)
+    header = [name.strip() for name in sheet.lines[start].cells]
+    at = {role: find_column(header, role, name, place) for role, name in wanted.items()}
+    if len(set(at.values())) < len(at):
+        raise UserError(f"{place}: one column cannot have two roles ({', '.join(at)}).")
+    # Files that were joined repeat their header.
+    lines = [line for line in sheet.lines[start:] if [c.strip() for c in line.cells] != header]
+    rows = list(_rows(lines, header, at, place))
+    if sheet.separator:
+        _check_swallowed(lines, rows, sheet.separator, place)
+    return {role: header[index] for role, index in at.items()}, rows
+
+
+def header_index(sheet: Sheet, wanted: dict[str, str]) -> int:
+    """A title may stand above the header."""
+    top = [line.cells for line in sheet.lines[:20]]
+    for index, cells in enumerate(top):
+        names = [cell.strip() if len(cell) < 60 else "" for cell in cells]
+        if all(candidates(names, role, name) for role, name in wanted.items()):
+            return index
+    return next((i for i, cells in enumerate(top) if sum(map(bool, cells)) > 1), 0)
+
+
+def _rows(lines: list[Line], header: list[str], at: dict[str, int], place: str) -> Iterator[Row]:
+    width = max(index for index, name in enumerate(header) if name) + 1
+    for number, cells in lines:
+        where = f"{place}, line {number}"
+        if any(map(str.strip, cells[len(header) :])):
+            raise UserError(
+                f"{where}: {len(cells)} fields, but the header has {width}."
+                " A text that holds the separator must be in quotes."
+            )
+        value = {role: cells[index] if index < len(cells) else "" for role, index in at.items()}
+        row = Row(_clean_text(value["text"], where), clean_label(value["label"]))
+        if "split" in value and row.text and row.label:
+            if (part := clean_label(value["split"])) not in _PARTS:
+                raise UserError(f"{where}: the split '{part}' is not train, validation or test.")
+            row = row._replace(part=_PARTS[part])
+        yield row
+
+
+def _check_swallowed(lines: list[Line], rows: list[Row], separator: str, place: str) -> None:
+    """Two stray quotes turn all that lies between them into one valid cell."""
+    labels = {row.label for row in rows} - {""}
+    for number, cells in lines:
+        for inner in (cell.split("\n") for cell in cells if "\n" in cell):
+            like_rows = sum(
+                separator in line and any(clean_label(c) in labels for c in line.split(separator))
+                for line in inner
+            )
+            if like_rows >= len(inner) - 1 and (like_rows > 1 or not re.search(r"\d", "".join(labels))):
+                raise UserError(
+                    f"{place}, line {number}: a quote opens here and takes in the next rows."
+                    " Put the whole text in quotes, and double the quotes inside it."
+                )

@@ -1,0 +1,58 @@
+"""Annotate text once, then apply any recipe to it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from affectprep.text.edits import Edit
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.recipes import Recipe
+from affectprep.text.tokenizer import tokenize
+from affectprep.text.tokens import Tokens
+
+
+class Change(NamedTuple):
+    factor: str
+    edit: Edit
+    result: Tokens
+
+
+def annotate(documents: Iterable[str], lexicons: Lexicons) -> Tokens:
+    return lexicons.tagger.tag(tokenize(documents))
+
+
+def changes(tokens: Tokens, recipe: Recipe, lexicons: Lexicons) -> Iterator[Change]:
+    """Apply a recipe to annotated text, step by step."""
+    steps = recipe.steps
+    for number, step in enumerate(steps):
+        edit = step.edit(tokens, lexicons, **recipe.options_of(step))
+        before, tokens = tokens, edit.apply(tokens)
+        if step.retag and len(edit.at) and any(later.reads_tags for later in steps[number + 1 :]):
+            changed = np.unique(np.searchsorted(before.sentences, edit.at, "right") - 1)
+            tokens = lexicons.tagger.tag(tokens, changed)
+        yield Change(step.factor, edit, tokens)
+
+
+def apply(tokens: Tokens, recipe: Recipe, lexicons: Lexicons) -> Tokens:
+    for change in changes(tokens, recipe, lexicons):
+        tokens = change.result
+    return tokens.written()
+
+
+def prepare(documents: Iterable[str], recipe: Recipe, lexicons: Lexicons) -> Tokens:
+    """Annotated as far as one recipe needs, so that `basic` needs no lexicon at all."""
+    needs_tags = any(step.reads_tags for step in recipe.steps)
+    return annotate(documents, lexicons) if needs_tags else tokenize(documents)
+
+
+def clean(documents: Iterable[str], recipe: Recipe, lexicons: Lexicons) -> list[str]:
+    """Each document as one line of tokens."""
+    return list(apply(prepare(documents, recipe, lexicons), recipe, lexicons).lines())
+
+
+def explain(documents: Iterable[str], recipe: Recipe, lexicons: Lexicons) -> dict[str, list[str]]:
+    """The documents as tokenised, and after each factor."""
+    tokens = prepare(documents, recipe, lexicons)
+    stages = {"tokens": tokens} | {c.factor: c.result for c in changes(tokens, recipe, lexicons)}
+    return {name: list(stage.written().lines()) for name, stage in stages.items()}

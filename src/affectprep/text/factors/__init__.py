@@ -1,0 +1,61 @@
+"""Every factor, in the one order in which a recipe's factors are applied."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from affectprep.text.edits import Edit
+from affectprep.text.factors import contractions, emoji, filters, morphology, negation, social, spelling, surface
+
+
+@dataclass(frozen=True)
+class Step:
+    """A factor, or a part of one."""
+
+    factor: str
+    edit: Callable[..., Edit]  # of the tokens, the lexicons and any keyword-only options
+    lists: tuple[str, ...] = ()  # the word lists that it reads
+    reads_tags: bool = False
+    retag: bool = False  # whether the sentences that it changes need new tags
+
+    @property
+    def options(self) -> dict[str, inspect.Parameter]:
+        parameters = inspect.signature(self.edit).parameters
+        return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
+
+
+# The first paper's order is spell, neg, pos, stop, then lemma or stem. `punc` and `basic` come after
+# `neg`, since the factors up to there read the case, numbers and marks that those two remove.
+STEPS = (
+    Step("tweet-urls", social.mark_urls),
+    Step("tweet-repeats", social.isolate_repeats),
+    Step("tweet-repeats", social.mark_repeats),
+    Step("tweet-elongated", social.shorten_elongations, ("frequencies",), retag=True),
+    Step("tweet-slang", social.replace_slang, ("slang",), retag=True),
+    Step("spell", spelling.correct_spelling, ("dictionary", "rare-words", "frequencies", "slang", "interjections"), retag=True),
+    Step("tweet-contractions", contractions.expand_contractions, retag=True),
+    Step("neg", contractions.expand_negatives),
+    Step("neg", negation.replace_negations, ("antonyms", "intensifiers", "pseudo-negations"), reads_tags=True),
+    Step("tweet-caps", social.mark_capitals),
+    Step("tweet-not", social.mark_negated, ("negators",)),
+    Step("emojis", emoji.name_emojis, ("emojis",)),
+    Step("emojis", emoji.name_emoticons, ("emoticons",)),
+    Step("punc", surface.drop_punctuation),
+    Step("k-punc", surface.keep_runs),
+    Step("basic", surface.drop_numbers),
+    Step("basic", surface.lowercase),
+    Step("basic", surface.split_marks),
+    Step("tweet-numbers", surface.drop_numbers),
+    Step("tweet-lowercase", surface.lowercase),
+    Step("pos", filters.keep_content, reads_tags=True),
+    Step("pos-ext", filters.keep_content_and_affect, ("interjections",), reads_tags=True),
+    Step("stop", filters.drop_stopwords, ("stopwords",)),
+    Step("stop-c", filters.drop_neutral_stopwords, ("stopwords", "intensifiers", "negators")),
+    Step("lemma", morphology.lemmatize, ("lemmas",), reads_tags=True),
+    Step("stem", morphology.snowball),
+    Step("tweet-stem", morphology.porter),
+)
+FACTORS = tuple(dict.fromkeys(step.factor for step in STEPS))
+
+# They change the vocabulary, so corpus and dataset must have the same ones.
+SHARED_BY_BOTH_SIDES = ("lemma", "stem", "tweet-stem")

@@ -1,0 +1,61 @@
+"""Factors that keep some words and drop the rest."""
+
+import re
+
+import numpy as np
+
+from affectprep.text.edits import Edit, drop
+from affectprep.text.factors.contractions import CLITICS, NEGATIVE
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.tokens import PUNCTUATION, TAGS, Kind, Tokens
+
+CONTENT_TAGS = ("NN", "VB", "JJ", "RB")
+
+
+def keep_content(tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = CONTENT_TAGS) -> Edit:
+    """Keep the words whose tag starts with one of `tags`. Punctuation is another factor's job."""
+    return _drop_untagged(tokens, tags, tokens.of_kind([*PUNCTUATION, Kind.MARKER]))
+
+
+def keep_content_and_affect(
+    tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = (*CONTENT_TAGS, "UH")
+) -> Edit:
+    """The tagger almost never says UH, so interjections are also looked up."""
+    exempt = tokens.of_kind([*PUNCTUATION, Kind.MARKER, Kind.EMOJI_WORD])
+    indices, words = tokens.used([Kind.WORD])
+    exempt[indices] = [is_interjection(word.lower(), lexicons) for word in words]
+    return _drop_untagged(tokens, tags, exempt)
+
+
+def is_interjection(word: str, lexicons: Lexicons) -> bool:
+    """Also when drawn out, as in `wooow` and `hahaha`."""
+    listed = lexicons.words("interjections")
+    if word in listed or _LAUGH.fullmatch(word):
+        return True
+    return bool(_DRAWN_OUT.search(word)) and any(_DRAWN_OUT.sub(r"\1" * n, word) in listed for n in (1, 2))
+
+
+_LAUGH = re.compile(r"(?:mu|bw|mw|b)?a*+(?:h++[ae]++){2,}h*|(?:lo++){2,}l*")
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
+
+
+def drop_stopwords(tokens: Tokens, lexicons: Lexicons) -> Edit:
+    return _drop_listed(tokens, lexicons.words("stopwords"))
+
+
+def drop_neutral_stopwords(tokens: Tokens, lexicons: Lexicons) -> Edit:
+    kept = lexicons.words("intensifiers") | lexicons.words("negators") | {"more", "most", "such"}
+    return _drop_listed(tokens, lexicons.words("stopwords") - kept)
+
+
+def _drop_untagged(tokens: Tokens, tags: tuple[str, ...], exempt: np.ndarray) -> Edit:
+    unwanted = np.array([not tag.startswith(tags) for tag in TAGS])
+    return drop(tokens, ~exempt, where=unwanted.take(tokens.tags))
+
+
+def _drop_listed(tokens: Tokens, stopwords: frozenset[str]) -> Edit:
+    """A contraction goes if its halves would. NLTK's list has `'d` as `d`, and no `would`."""
+    negatives = {w for w in NEGATIVE if w.endswith(("n't", "not"))} if "not" in stopwords else set()
+    clitics = [c for c, full in CLITICS.items() if c[1:] in stopwords or full in stopwords]
+    contractions = {word + clitic for word in stopwords for clitic in clitics}
+    return drop(tokens, tokens.among(stopwords | negatives | contractions))

@@ -1,0 +1,99 @@
+"""A recipe is a set of factors, with their options and word lists."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from affectprep.errors import UserError, unknown
+from affectprep.text.factors import FACTORS, SHARED_BY_BOTH_SIDES, STEPS, Step
+
+SET_A = ("punc", "spell", "neg", "pos", "stop", "stem")
+SET_B = ("basic", "spell", "neg", "pos-ext", "k-punc", "emojis")
+# The second paper's techniques in its order, each with the factor that does it.
+TECHNIQUES = {
+    "tweet-numbers": "tweet-numbers",
+    "tweet-repeats": "tweet-repeats",
+    "tweet-caps": "tweet-caps",
+    "tweet-lowercase": "tweet-lowercase",
+    "tweet-slang": "tweet-slang",
+    "tweet-elongated": "tweet-elongated",
+    "tweet-contractions": "tweet-contractions",
+    "tweet-antonyms": "neg",
+    "tweet-not": "tweet-not",
+    "tweet-stop": "stop",
+    "tweet-stem": "tweet-stem",
+    "tweet-lemma": "lemma",
+    "tweet-urls": "tweet-urls",
+    "tweet-spell": "spell",
+    "tweet-punc": "punc",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    factors: frozenset[str]
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by factor
+    lists: Mapping[str, Path] = field(default_factory=dict)  # the user's own
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step in STEPS if step.factor in self.factors]
+
+    @property
+    def ordered(self) -> list[str]:
+        return list(dict.fromkeys(step.factor for step in self.steps))
+
+    @property
+    def reads(self) -> set[str]:
+        return {name for step in self.steps for name in step.lists}
+
+    def options_of(self, step: Step) -> dict[str, Any]:
+        given = self.options.get(step.factor, {})
+        return {name: given.get(name, option.default) for name, option in step.options.items()}
+
+    def matched_to(self, other: "Recipe") -> "Recipe":
+        """With the other side's stemming or lemmatising, so that both have one vocabulary."""
+        added = other.factors.intersection(SHARED_BY_BOTH_SIDES) - self.factors
+        lists = {"lemmas": other.lists["lemmas"]} if "lemma" in added and "lemmas" in other.lists else {}
+        return Recipe(self.factors | added, self.options, {**self.lists, **lists})
+
+
+def _recipe(*factors: str, **options: dict[str, Any]) -> Recipe:
+    return Recipe(frozenset(factors), options)
+
+
+RECIPES = {
+    "basic": _recipe("basic"),
+    **{factor: _recipe("basic", factor) for factor in SET_A},
+    "all": _recipe("basic", *SET_A),
+    **{f"all-{left}": _recipe("basic", *(set(SET_A) - {left})) for left in SET_A},
+    "neg-negex": _recipe("basic", "neg", neg={"detector": "negex"}),
+    "set-b": _recipe(*SET_B),
+    "set-c-sentiment": _recipe("basic", "punc", "spell", "neg", "pos-ext", "stop-c", "stem"),
+    "set-c-lemma": _recipe(*SET_B, "lemma"),
+    "set-c-stem": _recipe(*SET_B, "stem"),
+    "tweet-basic": _recipe(),  # the tokenizer's own cleaning, and no more
+    **{name: _recipe(factor) for name, factor in TECHNIQUES.items()},
+}
+
+
+def recipe_named(name: str, recipes: Mapping[str, Recipe] = RECIPES) -> Recipe:
+    if name not in recipes:
+        raise UserError(unknown("recipe", name, recipes))
+    return recipes[name]
+
+
+def combine(names: Iterable[str]) -> Recipe:
+    """The recipe of these factors. A built-in recipe's name stands for all of its factors."""
+    factors: set[str] = set()
+    options: dict[str, Mapping[str, Any]] = {}
+    for name in names:
+        if name in FACTORS:
+            factors.add(name)
+        elif name in RECIPES:
+            factors |= RECIPES[name].factors
+            options |= RECIPES[name].options
+        else:
+            raise UserError(unknown("factor", name, dict.fromkeys([*FACTORS, *RECIPES])))
+    return Recipe(frozenset(factors), options)

@@ -1,0 +1,129 @@
+"""Split documents into sentences and tokens.
+
+Text is cut at white space, and each distinct chunk is taken apart once.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+
+import numpy as np
+import regex
+
+from affectprep.text.markup import BREAK, fold, unwrap
+from affectprep.text.tokens import Kind, Tokens, offsets_of, ranges
+
+Piece = tuple[str, int]  # a text and its kind
+
+# Their stop ends no sentence.
+ABBREVIATIONS = frozenset(
+    """
+    Mr Mrs Ms Dr Prof St Sen Rep Gov Gen Lt Col Sgt Capt Rev Jr Sr Mt Ft Inc Corp Co Ltd Bros vs
+    Jan Feb Aug Sept Oct Nov Dec Calif Fla approx mr mrs dr v
+    B C D E F G H J K L M N O P Q R S T U V W X Y Z
+    """.split()
+)
+
+_LETTER = r"[\p{L}\p{N}\p{M}--\ufe0e\ufe0f\u20e3]"
+_PICTURE = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
+_EMOJI = (
+    rf"(?![©®™](?!\ufe0f)){_PICTURE}(?:\u200d{_PICTURE})*+"
+    r"|\p{Regional_Indicator}{1,2}|[#*0-9]\ufe0f?\u20e3|\p{Emoji_Modifier}"
+)
+_EMOTICON = (
+    r"(?:[:;=]'?[-^]?(?:\)++|\(++|D++|[Pp]++|[\]\[|*/\\Oo](?![/\\*]))|:o\)|:-?[3Ss$@]"
+    r"|</?3++(?![.,]\d)|\^[_.-]*+\^|-[_.]++-|>[_.]*+<"
+    r"|(?<!\w)(?:[xX]D++|T_++T|[oO]_++[oO])|^(?:\(-?[:;]|\)-?:)$)(?![\p{L}\p{N}])"
+)
+_PATH = r"[\p{L}\p{N}!#-;=?-_a-z~|]*[\p{L}\p{N}/=#_~-]"  # without the sentence's own last mark
+_URL = (
+    rf"(?i:https?://|www\.(?=\w)){_PATH}"
+    r"|(?<![\w.@-])(?:[\w.+-]{1,64}+@)?(?:[a-zA-Z0-9-]{1,63}+\.){1,4}"
+    rf"(?:com|org|net|edu|gov|io|ly|uk|(?:co|me|be|gl|tv)(?=/))(?![\w-])(?:/(?:{_PATH})?)?"
+)
+_MENTION = r"(?<!\w)@[\p{L}\p{N}_]++"
+_HASHTAG = rf"#(?=[\d_]*+\p{{L}})(?:{_LETTER}|_)++"
+_DIGITS = r"\p{N}++(?:[.,:/]\p{N}++)*+"
+_MARK = r"[^\p{L}\p{N}\p{M}\p{C}\s]"
+
+# The first kind that matches wins.
+_PATTERNS = {
+    Kind.URL: _URL,
+    Kind.MENTION: _MENTION,
+    Kind.HASHTAG: _HASHTAG,
+    Kind.EMOTICON: _EMOTICON,
+    Kind.EMOJI: _EMOJI,
+    Kind.NUMBER: rf"{_DIGITS}(?!{_LETTER}|'s\b)",
+    Kind.WORD: (
+        rf"\p{{L}}(?:\.\p{{L}}(?!{_LETTER}|'))++\.?"  # U.S.
+        rf"|(?:{_DIGITS}|\p{{L}}){_LETTER}*+(?:['_]{_LETTER}++)*+"
+    ),
+    Kind.JOINER: r"(?<=[\p{L}\p{N}])-(?=[\p{L}\p{N}])",
+    Kind.RUN: rf"{_MARK}(?:(?!{_EMOTICON}|{_EMOJI}|{_MENTION}|{_HASHTAG}){_MARK})++",
+    Kind.MARK: rf"{_MARK}|[\p{{Co}}\p{{Cn}}]",
+}
+_KINDS = [0, *map(int, _PATTERNS)]  # by group number
+_PIECE = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()), regex.V1)
+_WORD, _MARK_KIND = int(Kind.WORD), int(Kind.MARK)
+
+
+def tokenize(documents: Iterable[str]) -> Tokens:
+    """The tokens of the original, cased text. They have no tags yet."""
+    chunk_ids: dict[str, int] = defaultdict(count().__next__)
+    break_id = chunk_ids[BREAK]
+    found: list[int] = []
+    document_ends = [0]
+    for document in documents:
+        found.extend(map(chunk_ids.__getitem__, unwrap(document).split()))
+        found.append(break_id)
+        document_ends.append(len(found))
+    chunks = np.array(found, np.int32)
+    del found
+
+    type_ids: dict[Piece, int] = defaultdict(count().__next__)
+    piece_ids: list[int] = []
+    chunk_sizes, closes = [], []
+    for chunk in chunk_ids:
+        pieces = split_chunk(chunk)
+        piece_ids.extend(map(type_ids.__getitem__, pieces))
+        chunk_sizes.append(len(pieces))
+        closes.append(chunk == BREAK or _ends_sentence(pieces))
+
+    sizes = np.array(chunk_sizes, np.int32)
+    token_counts = sizes.take(chunks)
+    ids = np.array(piece_ids, np.int32).take(ranges(offsets_of(sizes).take(chunks), token_counts))
+    token_offsets = offsets_of(token_counts)
+    sentence_ends = token_offsets[1:][np.array(closes).take(chunks)]
+    sentences = np.unique(np.append(sentence_ends, 0))
+    return Tokens(
+        types=[text for text, _ in type_ids],
+        kinds=np.array([kind for _, kind in type_ids], np.uint8),
+        ids=ids,
+        tags=np.zeros(len(ids), np.uint8),
+        sentences=sentences,
+        documents=np.searchsorted(sentences, token_offsets[document_ends]),
+    )
+
+
+def split_chunk(chunk: str) -> list[Piece]:
+    # Most chunks are a plain word, with at most a comma or stop after it.
+    if _is_plain(chunk):
+        return [(chunk, _WORD)]
+    if chunk[-1] in ",." and _is_plain(word := chunk[:-1]) and word not in ABBREVIATIONS:
+        return [(word, _WORD), (chunk[-1], _MARK_KIND)]
+
+    pieces = [(match[0], _KINDS[match.lastindex]) for match in _PIECE.finditer(fold(chunk))]
+    if len(pieces) > 1 and pieces[-1][0] == "." and pieces[-2][0] in ABBREVIATIONS:
+        pieces[-1] = (".", int(Kind.JOINER))
+    return pieces
+
+
+def _is_plain(chunk: str) -> bool:
+    return chunk.isalpha() and chunk.isascii() and chunk[-1] != "D"  # xD is an emoticon
+
+
+def _ends_sentence(pieces: list[Piece]) -> bool:
+    if not pieces or pieces[-1][1] not in (Kind.MARK, Kind.RUN):
+        return False
+    marks = pieces[-1][0].rstrip("\"')]")
+    return marks.endswith((".", "!", "?")) and not marks.endswith("..")
