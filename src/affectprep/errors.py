@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from itertools import islice
 
 
 class UserError(Exception):
@@ -12,4 +13,4 @@ def unknown(what: str, name: str, valid: Collection[str]) -> str:
     """Say that a name is unknown, and offer the nearest valid ones."""
     if nearest := get_close_matches(name.lower(), valid, n=3, cutoff=0.6):
         return f"unknown {what} '{name}'. Did you mean: {', '.join(nearest)}?"
-    return f"unknown {what} '{name}'. Valid names: {', '.join(valid) or '(none)'}."
+    return f"unknown {what} '{name}'. Valid names: {', '.join(islice(valid, 60)) or '(none)'}."

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from affectprep.errors import UserError
 
 FORMAT = 1  # of every JSON file and array archive that is stored
+REMEMBERED_FROM = 64 * 2**20  # bytes
 
 
 def cache_folder() -> Path:
@@ -57,7 +58,17 @@ def is_hidden(name: str) -> bool:
 def content_digest(path: Path) -> str:
     """Of a user's file or folder. It covers the names, which decide how the files are read."""
     root = path if path.is_dir() else path.parent
-    return digest([(f.relative_to(root).as_posix(), file_digest(f)) for f in visible_files(path)])
+    files = {file.relative_to(root).as_posix(): file for file in visible_files(path)}
+    stats = [file.stat() for file in files.values()]
+    if sum(stat.st_size for stat in stats) < REMEMBERED_FROM:
+        return digest({name: file_digest(file) for name, file in files.items()})
+
+    # Every job of a cluster plans the study anew, and should not read a whole corpus to do so.
+    state = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]
+    note = cache_folder() / "digests" / digest([str(path.resolve()), list(files), state])
+    if not note.exists():
+        write_text(note, digest({name: file_digest(file) for name, file in files.items()}))
+    return note.read_text()
 
 
 def decode(path: Path | str, data: bytes) -> str:
@@ -73,8 +84,7 @@ def decode(path: Path | str, data: bytes) -> str:
 @contextmanager
 def whole_folder(target: Path) -> Iterator[Path]:
     """A folder to fill, which takes the target's place only if the block succeeds."""
-    partial = target.with_name(f".{target.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    partial = _partial(target)
     partial.mkdir(parents=True)
     try:
         yield partial
@@ -86,9 +96,13 @@ def whole_folder(target: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = _partial(path)
     partial.write_text(text, encoding="utf-8", newline="")
     partial.replace(path)
+
+
+def _partial(target: Path) -> Path:
+    return target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
 
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
@@ -128,8 +142,8 @@ def unpack_words(packed: np.ndarray) -> list[str]:
     return packed.tobytes().decode().split(" ") if len(packed) else []
 
 
-def damaged(path: Path, cause: object) -> UserError:
-    return UserError(f"{path} is damaged ({cause}). Delete {path.parent} and run again.")
+def damaged(path: Path, cause: object, folder: Path | None = None) -> UserError:
+    return UserError(f"{path} is damaged ({cause}). Delete {folder or path.parent} and run again.")
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """A recipe is a set of factors, with their options and word lists."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError, unknown
 from affectprep.text.factors import FACTORS, SHARED_BY_BOTH_SIDES, STEPS, Step
+from affectprep.text.own_factors import OwnFactor
 
 SET_A = ("punc", "spell", "neg", "pos", "stop", "stem")
 SET_B = ("basic", "spell", "neg", "pos-ext", "k-punc", "emojis")
@@ -35,10 +36,15 @@ class Recipe:
     factors: frozenset[str]
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by factor
     lists: Mapping[str, Path] = field(default_factory=dict)  # the user's own
+    own: tuple[OwnFactor, ...] = ()
 
     @property
     def steps(self) -> list[Step]:
-        return [step for step in STEPS if step.factor in self.factors]
+        steps = []
+        for factor in FACTORS:
+            steps += [step for step in STEPS if step.factor == factor and factor in self.factors]
+            steps += [Step(own.name, own) for own in self.own if own.after == factor]
+        return steps
 
     @property
     def ordered(self) -> list[str]:
@@ -56,7 +62,7 @@ class Recipe:
         """With the other side's stemming or lemmatising, so that both have one vocabulary."""
         added = other.factors.intersection(SHARED_BY_BOTH_SIDES) - self.factors
         lists = {"lemmas": other.lists["lemmas"]} if "lemma" in added and "lemmas" in other.lists else {}
-        return Recipe(self.factors | added, self.options, {**self.lists, **lists})
+        return replace(self, factors=self.factors | added, lists={**self.lists, **lists})
 
 
 def _recipe(*factors: str, **options: dict[str, Any]) -> Recipe:

@@ -1,0 +1,45 @@
+"""affectprep. Targets: all (the default), a table's name, or the path of a cell."""
+
+from affectprep.study.workflow import start
+
+# A study file replaces the default whole. Snakemake alone would merge the two.
+if not workflow.overwrite_configfiles:
+
+    configfile: "config.yaml"
+
+
+study = start(config, workflow)
+
+
+include: "workflow/rules/sources.smk"
+include: "workflow/rules/text.smk"
+include: "workflow/rules/embeddings.smk"
+include: "workflow/rules/classifiers.smk"
+include: "workflow/rules/results.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        study.all_cells,
+        study.all_tables,
+        rules.scores.output,
+        rules.claims.output,
+        rules.audit.output,
+        rules.report.output,
+    localrule: True
+
+
+for name in study.plan.study.tables:
+
+    rule:
+        name:
+            name
+        input:
+            study.table_needs(name),
+            study.table_files(name),
+        localrule: True
+
+
+onsuccess:
+    print(study.summary())

@@ -1,0 +1,1 @@
+"""The LSTM, the linear models and the controls."""

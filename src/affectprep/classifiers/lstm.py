@@ -1,0 +1,134 @@
+"""How the LSTM is trained, whichever trainer does the arithmetic."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from affectprep.classifiers.inputs import Batch, Inputs
+from affectprep.classifiers.settings import Lstm
+from affectprep.errors import UserError
+
+log = logging.getLogger(__name__)
+
+# By name, in Keras's layout: the gates are input, forget, cell and output, side by side.
+Weights = dict[str, np.ndarray]
+
+
+class Trainer(Protocol):
+    pads: bool  # whether a batch costs as much as if all its texts were the longest
+
+    def step(self, batch: Batch, labels: np.ndarray) -> float:
+        """One update. Returns the mean loss before it."""
+
+    def logits(self, batch: Batch) -> np.ndarray: ...
+
+    def get_weights(self) -> Weights: ...
+
+    def set_weights(self, weights: Weights) -> None: ...
+
+
+@dataclass(frozen=True)
+class Fitted:
+    trainer: Trainer
+    losses: list[float]  # on validation, after each epoch
+    best_epoch: int
+
+
+def initial_weights(shape: tuple[int, ...], units: int, classes: int, seed: int) -> Weights:
+    """Keras's defaults. `shape` is a token's: its width, after its layers if those are mixed."""
+    rng = np.random.default_rng([seed, 2])
+
+    def glorot(rows: int, columns: int) -> np.ndarray:
+        return rng.uniform(-1, 1, (rows, columns)) * np.sqrt(6 / (rows + columns))
+
+    q, r = np.linalg.qr(rng.standard_normal((4 * units, units)))
+    outputs = 1 if classes == 2 else classes
+    weights = {
+        "kernel": glorot(shape[-1], 4 * units),
+        "recurrent": (q * np.sign(np.diag(r))).T,
+        "bias": np.repeat([0, 1, 0, 0], units),
+        "head": glorot(units, outputs),
+        "head_bias": np.zeros(outputs),
+    }
+    if len(shape) > 1:
+        weights |= {"mix": np.zeros(shape[0]), "scale": np.ones(1)}
+    return {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
+
+
+def make_trainer(settings: Lstm, weights: Weights, seed: int) -> Trainer:
+    if settings.trainer == "keras":
+        from affectprep.classifiers.keras_trainer import KerasTrainer
+
+        return KerasTrainer(settings, weights, seed)
+    from affectprep.classifiers.numba_trainer import NumbaTrainer
+
+    return NumbaTrainer(settings, weights, seed)
+
+
+def fit(
+    settings: Lstm,
+    inputs: Inputs,
+    labels: np.ndarray,
+    train: np.ndarray,
+    validation: np.ndarray,
+    seed: int,
+) -> Fitted:
+    """Stop early on the validation loss, and go back to the best weights."""
+    classes = int(labels.max()) + 1
+    units = settings.units or (128 if classes == 2 else 100)
+    shape = inputs.batch(train[:1]).table.shape[1:]
+    trainer = make_trainer(settings, initial_weights(shape, units, classes, seed), seed)
+    rng = np.random.default_rng([seed, 3])
+    losses: list[float] = []
+    best_epoch, best = 0, trainer.get_weights()
+    for epoch in range(settings.epochs):
+        batches = _batches(train, inputs.lengths if trainer.pads else None, settings.batch, rng)
+        training = np.mean([trainer.step(inputs.batch(rows), labels[rows]) for rows in batches])
+        losses.append(loss(logits(trainer, inputs, validation), labels[validation])[0])
+        log.info("epoch %d: loss %.4f, validation %.4f", epoch + 1, training, losses[-1])
+        weights = trainer.get_weights()
+        if not all(np.isfinite(x).all() for x in (training, losses[-1], *weights.values())):
+            raise UserError(f"the LSTM's loss turned NaN in epoch {epoch + 1}. Lower its learning_rate.")
+        if epoch == 0 or losses[-1] < losses[best_epoch] - settings.min_delta:
+            best_epoch, best = epoch, weights
+        elif epoch - best_epoch >= settings.patience:
+            break
+    trainer.set_weights(best)
+    return Fitted(trainer, losses, best_epoch + 1)
+
+
+def logits(trainer: Trainer, inputs: Inputs, rows: np.ndarray, batch: int = 128) -> np.ndarray:
+    order = np.argsort(inputs.lengths[rows], kind="stable")
+    parts = [trainer.logits(inputs.batch(rows[order[i : i + batch]])) for i in range(0, len(rows), batch)]
+    return np.concatenate(parts)[np.argsort(order)]
+
+
+def log_probabilities(logits: np.ndarray) -> np.ndarray:
+    """A sigmoid is the softmax of its logit and a zero, so one formula serves both losses."""
+    if logits.shape[1] == 1:
+        logits = np.column_stack([np.zeros_like(logits), logits])
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def loss(logits: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
+    """The mean cross-entropy, and its gradient by the logits."""
+    logs = log_probabilities(logits)
+    right = np.arange(len(labels)), labels
+    gradient = np.exp(logs)
+    gradient[right] -= 1
+    return float(-logs[right].mean()), gradient[:, -logits.shape[1] :] / np.float32(len(labels))
+
+
+def _batches(
+    rows: np.ndarray, lengths: np.ndarray | None, size: int, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """In random order. Given lengths, each batch has like ones from a pool of eight batches."""
+    rows = rng.permutation(rows)
+    if lengths is not None:
+        pool = np.arange(len(rows)) // (8 * size)
+        rows = rows[np.lexsort((lengths[rows], pool))]
+    return (rows[start : start + size] for start in rng.permutation(range(0, len(rows), size)))

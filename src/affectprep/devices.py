@@ -1,0 +1,83 @@
+"""Put Keras on the device that a study asks for, under TensorFlow or JAX."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+
+from affectprep.errors import UserError
+
+PRECISION = {"cpu": "float32", "gpu": "mixed_bfloat16", "tpu": "mixed_bfloat16"}
+
+
+@dataclass(frozen=True)
+class Devices:
+    scope: Callable[[], AbstractContextManager[Any]]  # build and compile models within it
+    count: int
+
+
+def use_device(device: str, threads: int, replicas: int = 1, mixed: bool = True) -> Devices:
+    """Call before any model is built. A device that is absent is an error, never a slow CPU run.
+
+    Several replicas on the CPU are virtual devices, which test the distributed path.
+    """
+    choose = _tensorflow if keras.backend.backend() == "tensorflow" else _jax
+    devices = choose(device, threads, replicas)
+    keras.config.set_dtype_policy(PRECISION[device] if mixed else "float32")
+    return devices
+
+
+def _tensorflow(device: str, threads: int, replicas: int) -> Devices:
+    import tensorflow as tf
+
+    with suppress(RuntimeError):  # raised once TensorFlow has started, and these are already set
+        tf.config.threading.set_intra_op_parallelism_threads(threads)
+        tf.config.threading.set_inter_op_parallelism_threads(max(threads, replicas))
+        if device == "cpu":
+            tf.config.set_visible_devices([], "GPU")
+            virtual = [tf.config.LogicalDeviceConfiguration()] * replicas
+            tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], virtual)
+
+    if device == "tpu":
+        # Without a name, the resolver would go and ask a cloud's metadata service for one.
+        if not (name := os.environ.get("TPU_NAME")):
+            raise UserError("device: tpu needs TPU_NAME to be set (to `local` on a TPU machine).")
+        resolver = tf.distribute.cluster_resolver.TPUClusterResolver(name)
+        tf.config.experimental_connect_to_cluster(resolver)
+        tf.tpu.experimental.initialize_tpu_system(resolver)
+        strategy = tf.distribute.TPUStrategy(resolver)
+        _require(device, replicas, strategy.num_replicas_in_sync)
+        return Devices(strategy.scope, strategy.num_replicas_in_sync)
+
+    found = [logical.name for logical in tf.config.list_logical_devices(device.upper())]
+    _require(device, replicas, len(found))
+    if replicas == 1:
+        return Devices(nullcontext, 1)
+    return Devices(tf.distribute.MirroredStrategy(found[:replicas]).scope, replicas)
+
+
+def _jax(device: str, threads: int, replicas: int) -> Devices:
+    import jax
+
+    with suppress(RuntimeError):  # as above
+        jax.config.update("jax_platforms", {"gpu": "cuda,cpu", "tpu": "tpu,cpu"}.get(device, "cpu"))
+        jax.config.update("jax_num_cpu_devices", replicas if device == "cpu" else 1)
+    try:
+        found = jax.devices(device)
+    except (RuntimeError, AssertionError):
+        found = []
+    _require(device, replicas, len(found))
+    if replicas > 1:
+        keras.distribution.set_distribution(keras.distribution.DataParallel(devices=found[:replicas], auto_shard_dataset=False))
+    return Devices(nullcontext, replicas)
+
+
+def _require(device: str, wanted: int, found: int) -> None:
+    if found < wanted:
+        raise UserError(
+            f"the study asks for {wanted} {device.upper()}, but {keras.backend.backend()} sees {found}."
+            f" Install its {device.upper()} runtime (see envs/), or set `device: cpu`."
+        )

@@ -1,0 +1,37 @@
+"""Word vectors in the store."""
+
+from pathlib import Path
+
+import numpy as np
+
+from affectprep.errors import UserError
+from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
+
+
+class WordVectors:
+    """Only the rows that are asked for are read from disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self.words = unpack_words(read_arrays(folder / "words.npz")["words"])
+        self.index = dict(zip(self.words, range(len(self.words)), strict=True))
+        self.matrix = map_array(folder / "vectors.npy")
+
+    def vectors(self, words: list[str]) -> np.ndarray:
+        rows = np.array([self.index.get(word, -1) for word in words], np.int64)
+        found = np.zeros((len(words), self.matrix.shape[1]), np.float32)
+        found[rows >= 0] = self.matrix[rows[rows >= 0]]
+        return found
+
+
+def save_vectors(folder: Path, words: list[str], matrix: np.ndarray) -> None:
+    if not np.isfinite(matrix).all():
+        raise UserError("some of the vectors are NaN or infinite.")
+    write_arrays(folder / "words.npz", words=pack_words(words))
+    np.save(folder / "vectors.npy", matrix.astype(np.float32, copy=False))
+
+
+def frequent(counts: dict[str, int], min_count: int) -> dict[str, int]:
+    kept = {word: count for word, count in counts.items() if count >= min_count}
+    if len(kept) < 2:
+        raise UserError(f"the corpus is too small: {len(kept)} words occur {min_count} times or more.")
+    return kept

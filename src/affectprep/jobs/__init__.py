@@ -1,0 +1,87 @@
+"""What each job of the workflow does. A stage's module is imported only by its own jobs."""
+
+import logging
+import os
+import platform
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from affectprep import __version__
+from affectprep.errors import UserError
+from affectprep.files import content_digest, whole_folder
+from affectprep.study.store import Entry
+from affectprep.text.blocks import VOCABULARY
+
+# Each stage's function fills a folder from an entry, and may return facts for its record.
+STAGES = {
+    "sources": "texts.fetch",
+    "lexicons": "texts.lexicons",
+    "texts": "texts.read",
+    "splits": "texts.split",
+    "annotated": "tokens.annotate",
+    "tokens": "tokens.apply",
+    "audits": "tokens.measure",
+    "statistics": "tokens.describe",
+    "cooccurrences": "embeddings.cooccur",
+    "embeddings": "embeddings.embed",
+    "probes": "embeddings.probe",
+    "features": "embeddings.features",
+    "runs": "runs.classify",
+}
+LIBRARIES = ("numpy", "numba", "gensim", "sklearn", "keras", "keras_hub", "tensorflow", "jax")
+
+
+def build(entry: Entry, threads: int = 1) -> None:
+    """The entry appears whole, or not at all."""
+    start = time.perf_counter()
+    _verify_inputs(entry)
+    if backend := getattr(entry.job.get("model"), "backend", None):
+        os.environ["KERAS_BACKEND"] = "jax" if backend == "jax" else "tensorflow"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    module, function = STAGES[entry.stage].split(".")
+    with whole_folder(entry.path) as folder:
+        facts = getattr(import_module(f"{__name__}.{module}"), function)(entry, folder, threads)
+        for path, planned in entry.files.items():
+            if content_digest(path) != planned:
+                raise UserError(f"{path} changed while the study ran. Run it again.")
+        made = {"threads": threads, "seconds": round(time.perf_counter() - start, 2), "versions": _versions()}
+        entry.seal(folder, (facts or {}) | made)
+
+
+@contextmanager
+def logged(log: str) -> Iterator[None]:
+    """Progress goes to the job's log. A user's mistake is also shown, as one message."""
+    handler = logging.FileHandler(log, "w", "utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logger = logging.getLogger("affectprep")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    except (UserError, OSError) as error:
+        print(f"\naffectprep: {error}\n", file=sys.stderr)
+        logger.error("%s", error)
+        sys.exit(1)
+    except Exception:
+        logger.exception("The job failed.")
+        raise
+
+
+def _verify_inputs(entry: Entry) -> None:
+    """Only what the job reads, so that a shard's job does not read the whole corpus."""
+    for earlier in entry.upstream:
+        only = None
+        if entry.stage == "annotated" and earlier.stage == "texts":
+            only = {block.name for block in sorted(earlier.path.glob("block-*"))[entry.shard :: entry.shards]}
+        elif entry.stage == "audits" or (entry.stage == "cooccurrences" and earlier.shard != entry.shard):
+            only = {VOCABULARY, "audit.json"}
+        earlier.verify(only)
+
+
+def _versions() -> dict[str, Any]:
+    used = {name: sys.modules[name].__version__ for name in LIBRARIES if sys.modules.get(name)}
+    return {"affectprep": __version__, "python": platform.python_version()} | used

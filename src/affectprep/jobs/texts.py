@@ -1,0 +1,75 @@
+"""From sources to raw text, splits and lexicons."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from affectprep.errors import UserError
+from affectprep.files import read_json, write_json
+from affectprep.sources import corpora, reading, splits
+from affectprep.sources.archives import members
+from affectprep.sources.own import read_own
+from affectprep.sources.records import sources
+from affectprep.sources.rows import Row
+from affectprep.sources.wikitext import plain
+from affectprep.study.store import Entry
+from affectprep.text.blocks import blocks_of, read_documents, write_documents
+
+FILES = "files"  # a source's own, within its entry
+
+
+def fetch(entry: Entry, folder: Path, threads: int) -> None:
+    from affectprep.sources.fetch import fetch_into
+
+    fetch_into(sources()[entry.name], folder / FILES)
+
+
+def lexicons(entry: Entry, folder: Path, threads: int) -> None:
+    from affectprep.text.lexicons.build import build_lexicons
+
+    build_lexicons({name: entry.input(name) / FILES for name in entry.inputs}, folder)
+
+
+def read(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
+    settings, path = entry.settings, entry.job.get("path")
+    if settings["kind"] == "corpus":
+        if path:
+            documents = corpora.documents(members(path), settings["text"])
+        else:
+            documents = reading.read(sources()[entry.name], entry.input("source") / FILES)
+        if not (count := write_documents(_up_to(settings["words"], documents), folder)):
+            raise UserError(f"{path} holds no text.")
+        return {"documents": count}
+
+    if path:
+        data = read_own(path, settings["text"], settings["label"], settings["split"])
+    else:
+        data = reading.read_dataset(sources()[entry.name], entry.input("source") / FILES)
+    write_documents((row.text for row in data.rows), folder)
+    _, labels, parts = zip(*data.rows, strict=True)
+    write_json(folder / "labels.json", {"labels": labels, "parts": parts})
+    return {"summary": data.summary()}
+
+
+def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
+    text = entry.input("text")
+    known = read_json(text / "labels.json")
+    texts = (document for block in blocks_of(text) for document in read_documents(block))
+    rows = list(map(Row, texts, known["labels"], known["parts"]))
+    try:
+        made = splits.split(rows, **entry.settings)
+    except UserError as error:
+        raise UserError(f"{entry.name}: {error}") from None
+    made.save(folder)
+    return {"rows": {part: len(made.rows(0, role)) for role, part in enumerate(splits.PARTS)}}
+
+
+def _up_to(words: int | None, documents: Iterable[str]) -> Iterator[str]:
+    if words is None:
+        yield from documents
+        return
+    for document in map(plain, documents):
+        yield document
+        words -= len(document.split())
+        if words <= 0:
+            return

@@ -1,0 +1,45 @@
+"""From raw text to tokens under a recipe, and what can be counted about them."""
+
+from pathlib import Path
+from typing import Any
+
+from affectprep.files import read_json, write_json
+from affectprep.study.store import Entry
+from affectprep.text import engine
+from affectprep.text.audit import Audit
+from affectprep.text.blocks import Corpus, blocks_of, read_documents, write_shard
+from affectprep.text.habits import habits
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.tokens import Tokens
+
+
+def annotate(entry: Entry, folder: Path, threads: int) -> None:
+    lexicons = Lexicons(entry.input("lexicons"))
+    blocks = blocks_of(entry.input("text"), entry.shard, entry.shards)
+    write_shard(((b.stem, engine.annotate(read_documents(b), lexicons)) for b in blocks), folder)
+
+
+def apply(entry: Entry, folder: Path, threads: int) -> None:
+    recipe, audit = entry.job["recipe"], Audit()
+    lexicons = Lexicons(entry.input("lexicons"), recipe.lists)
+
+    def applied(block: Path) -> tuple[str, Tokens]:
+        return block.stem, audit.apply(Tokens.load(block), recipe, lexicons, entry.settings["max_tokens"])
+
+    write_shard(map(applied, blocks_of(entry.input("annotated"))), folder)
+    write_json(folder / "audit.json", audit.as_json())
+
+
+def measure(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
+    audit = Audit()
+    for shard in entry.shards_of("tokens"):
+        audit.add(read_json(shard / "audit.json"))
+    audit.totals["vocabulary_before"] = len(Corpus(entry.shards_of("annotated")).counts)
+    audit.totals["vocabulary_after"] = len(Corpus(entry.shards_of("tokens")).counts)
+    return {"audit": audit.as_json(rewrites=100)}
+
+
+def describe(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
+    corpus, lexicons = Corpus(entry.shards_of("annotated")), Lexicons(entry.input("lexicons"))
+    sizes = {"tokens": sum(corpus.counts.values()), "vocabulary": len(corpus.counts)}
+    return entry.inputs["text"][0].record()["summary"] | sizes | {"habits": habits(corpus, lexicons)}

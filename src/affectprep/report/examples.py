@@ -1,0 +1,62 @@
+"""Test texts whose prediction a recipe changed."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from affectprep.analysis.results import Results
+from affectprep.classifiers.predictions import Predictions
+from affectprep.report.grid import Grid, Item
+from affectprep.sources.splits import TEST, Splits
+from affectprep.study.plan import RANDOM, Cell
+from affectprep.text.blocks import Corpus, blocks_of, read_documents
+
+EACH_WAY, LONGEST = 3, 240
+
+
+def examples(results: Results) -> Iterator[Grid]:
+    """For each dataset, from the finished cell that is furthest from its baseline."""
+    furthest: dict[str, tuple[float, Cell]] = {}
+    for cell in results.plan.default_cells:
+        if cell.row != RANDOM and len(cell.candidates) == 1 and (gain := results.gain(cell)):
+            if abs(gain.value) > furthest.get(cell.dataset, (0, cell))[0]:
+                furthest[cell.dataset] = abs(gain.value), cell
+    for _, cell in furthest.values():
+        baseline = results.plan.cell(f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}")
+        splits = cell.runs[0].inputs["splits"][0]
+        needed = [*cell.runs, *baseline.runs, splits, *splits.upstream, *cell.runs[0].inputs["tokens"]]
+        if all(entry.path.exists() for entry in needed):  # the store may have been pruned
+            yield _changed(cell, baseline)
+
+
+def _changed(cell: Cell, baseline: Cell) -> Grid:
+    """Only rows on which all replicates agree, so that chance alone is unlikely to explain one."""
+    run = cell.runs[0]
+    (test, after), (_, before) = _unanimous(cell), _unanimous(baseline)
+    classes = Splits.load(run.input("splits")).classes
+    source = run.inputs["splits"][0].input("text")
+    texts = [text for block in blocks_of(source) for text in read_documents(block)]
+    tokens = list(Corpus(run.shards_of("tokens")).whole().lines())
+
+    differs = (before != after) & (before >= 0) & (after >= 0)
+    ways = {"mended": differs & (after == test.label), "broken": differs & (before == test.label)}
+    rows: list[list[Item]] = []
+    for way, found in ways.items():
+        short_first = sorted(np.flatnonzero(found), key=lambda i: len(texts[test.row[i]]) > LONGEST)
+        for i in islice(short_first, EACH_WAY):
+            shown = [_clipped(lines[test.row[i]]) for lines in (texts, tokens)]
+            rows.append([way, *shown, classes[before[i]], classes[after[i]]])
+    note = f"Of {len(test.row):,} test rows, every replicate agrees that it mended {ways['mended'].sum():,} and broke {ways['broken'].sum():,}."
+    return Grid(cell.name, ["", "text", "as the classifier read it", baseline.row, cell.row], rows, 5, [note])
+
+
+def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:
+    """-1 where the replicates disagree."""
+    tests = [p.where(p.role == TEST) for p in (Predictions.load(run.path) for run in cell.runs)]
+    predicted = np.array([test.predicted for test in tests])
+    return tests[0], np.where((predicted == predicted[0]).all(axis=0), predicted[0], -1)
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= LONGEST else text[:LONGEST] + "…"

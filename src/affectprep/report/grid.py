@@ -1,0 +1,117 @@
+"""A table ready to be shown, and its plain formats. In each of them, text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tabulate import tabulate
+
+from affectprep.analysis.comparisons import Estimate
+
+UP, DOWN = "▲", "▼"
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    number: float | None = None  # what CSV holds, if not the text
+    aside: str = ""  # in brackets after the text
+    details: tuple[str, ...] = ()  # further lines, on the page alone
+    shade: float | None = None  # a gain in points, for the page's colours
+    target: str = ""
+
+
+MISSING, NOT_RUN = Value("missing"), Value("not run")
+Item = Value | str
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: list[str]
+    rows: list[list[Item]]
+    labels: int = 1  # the columns on the left that name a row
+    notes: list[str] = field(default_factory=list)
+    on_page: bool = True  # the page folds some grids into the first one's cells
+
+
+def number(value: float | None, form: str = ",.0f") -> Value:
+    return Value("") if value is None else Value(format(value, form), value)
+
+
+def mark(estimate: Estimate | None) -> str:
+    return {1: f" {UP}", 0: "", -1: f" {DOWN}"}[estimate.sign if estimate else 0]
+
+
+def difference(estimate: Estimate | None) -> Value:
+    if estimate is None:
+        return MISSING
+    interval = f" [{estimate.low:+.2f}, {estimate.high:+.2f}]" if estimate.has_interval else ""
+    return Value(f"{estimate.value:+.2f}{interval}{mark(estimate)}", estimate.value, shade=estimate.value)
+
+
+def markdown(grids: list[Grid]) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_|<>&~$]|\](?=[(\[:])", r"\\\g<0>", " ".join(text.split()))
+
+    parts = []
+    for depth, grid in enumerate(grids):
+        rows = [[escape(_shown(item)) for item in row] for row in grid.rows]
+        align = ["left" if i < grid.labels else "right" for i in range(len(grid.header))]
+        table = tabulate(rows, list(map(escape, grid.header)), "pipe", disable_numparse=True, colalign=align if rows else None)
+        parts += [f"{'##' if depth else '#'} {escape(grid.title)}", table, *map(escape, grid.notes)]
+    return "\n\n".join(parts) + "\n"
+
+
+def latex(grids: list[Grid]) -> str:
+    """Needs the booktabs and longtable packages."""
+    special = {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        UP: r"$\uparrow$",
+        DOWN: r"$\downarrow$",
+    }
+
+    def escape(text: str) -> str:
+        return " ".join(text.split()).translate(str.maketrans(special))
+
+    def line(items: Sequence[Item]) -> str:
+        return " & ".join(escape(_shown(item)) for item in items) + r" \\"
+
+    lines = []
+    for grid in grids:
+        columns = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
+        caption = escape(" ".join([grid.title.rstrip(".") + ".", *grid.notes]))
+        lines += [rf"\begin{{longtable}}{{{columns}}}", rf"\caption{{{caption}}} \\", r"\toprule"]
+        lines += [line(grid.header), r"\midrule", *map(line, grid.rows), r"\bottomrule", r"\end{longtable}", ""]
+    return "\n".join(lines)
+
+
+def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def field(item: object) -> object:
+        if isinstance(item, Value):
+            item = item.text if item.number is None else item.number
+        if isinstance(item, float):
+            return round(float(item), 4)
+        # A spreadsheet would run it as a formula.
+        return f"'{item}" if isinstance(item, str) and item.lstrip().startswith(("=", "+", "-", "@")) else item
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(field, row) for row in [header, *rows])
+    return text.getvalue()
+
+
+def _shown(item: Item) -> str:
+    if isinstance(item, str):
+        return item
+    return f"{item.text} ({item.aside})" if item.aside else item.text

@@ -1,0 +1,93 @@
+"""Write a study's tables, scores, claims and audit."""
+
+from collections.abc import Callable
+from typing import Any
+
+from affectprep.analysis.claims import Verdict, judge
+from affectprep.analysis.results import Results
+from affectprep.files import FORMAT, write_text
+from affectprep.report import published, score_tables, text_tables
+from affectprep.report.grid import Grid, Item, comma_separated, latex, markdown, number
+
+BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
+    "scores": score_tables.scores,
+    "factorial": score_tables.factorial,
+    "gains": score_tables.gains,
+    "categories": score_tables.grades,
+    "sizes": text_tables.sizes,
+    "datasets": text_tables.datasets,
+    "probes": text_tables.probes,
+}
+SCORE_COLUMNS = """
+table corpus model row dataset weighted_f1 classifier accuracy weighted_f1_low weighted_f1_high
+metric gain gain_low gain_high detectable replicates test_rows unknown_share one_class
+corpus_recipe dataset_recipe paper format
+""".split()
+
+
+def grids(results: Results, name: str) -> list[Grid]:
+    table = results.study.tables[name]
+    return BUILDERS[table.kind](results, name, table)
+
+
+def write_table(results: Results, name: str) -> None:
+    found, folder = grids(results, name), results.plan.folder / "tables"
+    write_text(folder / f"{name}.md", markdown(found))
+    write_text(folder / f"{name}.csv", comma_separated(found[0].header, found[0].rows))
+    write_text(folder / f"{name}.tex", latex(found))
+
+
+def score_rows(results: Results) -> list[dict[str, Any]]:
+    """One for each finished cell of the default tables."""
+    rows = []
+    for cell in results.plan.default_cells:
+        if result := results.of(cell):
+            row = result.data | {
+                "table": cell.table.removeprefix("table") if cell.table[5:].isdigit() else cell.table,
+                "metric": results.study.cell_table(cell.table).metric,
+                "replicates": len(result.data["accuracy_replicates"]),
+                "paper": published.score(results.study, cell),
+                "format": FORMAT,
+            }
+            row["weighted_f1_low"], row["weighted_f1_high"] = row["weighted_f1_interval"] or (None, None)
+            if gain := results.gain(cell):
+                row["gain"] = gain.value
+                if gain.has_interval:
+                    row |= {"gain_low": gain.low, "gain_high": gain.high, "detectable": gain.detectable}
+            rows.append({column: row.get(column) for column in SCORE_COLUMNS})
+    return rows
+
+
+def write_scores(results: Results) -> None:
+    rows = [list(row.values()) for row in score_rows(results)]
+    write_text(results.plan.folder / "scores.csv", comma_separated(SCORE_COLUMNS, rows))
+
+
+def claims(verdicts: list[Verdict]) -> Grid:
+    def row(found: Verdict) -> list[Item]:
+        basis = [", ".join(found.models)] * bool(found.models) + [f"decided by {found.against}"] * bool(found.against)
+        basis += [f"allows {found.claim.margin:g} less"] * bool(found.claim.margin)
+        for reason in dict.fromkeys(found.left_out.values()):
+            basis.append(f"left out, {reason}: {', '.join(m for m, r in found.left_out.items() if r == reason)}")
+        numbers = score_tables.interval_columns(found.estimate) if found.estimate else [""] * 4
+        return [found.name, found.claim.says, found.verdict, "; ".join(basis), *numbers, number(found.p_value, ".4f")]
+
+    note = (
+        "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which Holm's"
+        " correction adjusts for the number of claims; the 95% intervals are not adjusted."
+    )
+    header = ["claim", "says", "verdict", "basis", "difference", "low", "high", "detectable", "adjusted p"]
+    return Grid("The claims", header, list(map(row, verdicts)), 4, [note])
+
+
+def write_claims(results: Results) -> None:
+    _write_pair(results, "claims", [claims(judge(results))])
+
+
+def write_audit(results: Results) -> None:
+    _write_pair(results, "audit", text_tables.audit(results))
+
+
+def _write_pair(results: Results, name: str, found: list[Grid]) -> None:
+    write_text(results.plan.folder / f"{name}.md", markdown(found))
+    write_text(results.plan.folder / f"{name}.csv", comma_separated(found[0].header, found[0].rows))

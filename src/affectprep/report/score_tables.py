@@ -1,0 +1,205 @@
+"""The tables whose cells are runs, and those computed from them."""
+
+from collections.abc import Callable, Iterator
+from math import isnan
+
+import numpy as np
+
+from affectprep.analysis import categories
+from affectprep.analysis.claims import gain_over_random
+from affectprep.analysis.comparisons import Estimate, mean, paired_t_test
+from affectprep.analysis.factorial import effects
+from affectprep.analysis.results import Result, Results
+from affectprep.classifiers.settings import LINEAR
+from affectprep.report import published
+from affectprep.report.grid import DOWN, MISSING, NOT_RUN, UP, Grid, Item, Value, difference, mark, number
+from affectprep.study import tables
+from affectprep.study.plan import CONTROL, RANDOM, Cell
+
+METRIC_NAMES = {"weighted_f1": "Weighted F1", "accuracy": "Accuracy"}
+UNADJUSTED = "Intervals are 95% and not adjusted for the number of cells."
+ALL = "all datasets"
+
+
+def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
+    study = results.study
+    datasets, cells = study.datasets_of(table), results.plan.cells_of(name)
+
+    def rows(value: Callable[[Cell], Item], keep: Callable[[Cell], object] = bool) -> list[list[Item]]:
+        lines: dict[tuple[str, str], list[Item]] = {}
+        for cell in filter(keep, cells):
+            lines.setdefault((cell.model, cell.row), [cell.model, cell.row]).append(value(cell))
+        return list(lines.values())
+
+    def features(cell: Cell) -> Item:
+        return number(result.data["features"]) if (result := results.of(cell)) else MISSING
+
+    header = ["model", "row", *datasets]
+    absent = [m for m in study.models_of(table) if m not in LINEAR and not study.model(m)]
+    main = [[model, "pretrained", *[NOT_RUN] * len(datasets)] for model in absent]
+    main += rows(lambda cell: _score(results, cell, table))
+    grids = [Grid(table.title or name, header, main, 2, list(_notes(results, name, table)))]
+
+    if gains := rows(lambda cell: difference(results.gain(cell)), lambda cell: _has_gain(results, cell)):
+        grids.append(Grid(f"Gain over {table.baseline}", header, gains, 2, [UNADJUSTED], on_page=False))
+        grids.append(_mean_gains(results, name, datasets))
+    if counts := rows(features, lambda cell: cell.model in LINEAR):
+        grids.append(Grid("Features, per fold", header, counts, 2, on_page=False))
+    printed = {(c.model, c.row) for c in cells if published.score(study, c) is not None}
+    if printed:
+        theirs = rows(lambda c: number(published.score(study, c), ".2f"), lambda c: (c.model, c.row) in printed)
+        grids.append(Grid("As the paper prints it, at its own sizes", header, theirs, 2, on_page=False))
+    return grids
+
+
+def mean_gains(results: Results, name: str) -> dict[tuple[str, str], Estimate | None]:
+    """Per model and row, over all of a table's datasets."""
+    datasets = results.study.datasets_of(results.study.cell_table(name))
+    found: dict[tuple[str, str], Estimate | None] = {}
+    for model, row in dict.fromkeys((c.model, c.row) for c in results.plan.cells_of(name) if _has_gain(results, c)):
+        ours, base = (results.samples(name, [model], [r], datasets) for r in (row, results.baseline(name, model)))
+        found[model, row] = (mean(ours) - mean(base)).estimate() if ours and base else None
+    return found
+
+
+def factorial(results: Results, name: str, table: tables.Factorial) -> list[Grid]:
+    rows: list[list[Item]] = []
+    for (model, dataset), found in factorial_effects(results, name, table).items():
+        rows += [[model, dataset, " × ".join(term), *interval_columns(e)] for term, e in found.items()]
+        if not found:
+            rows.append([model, dataset, "", *interval_columns(None)])
+    note = (
+        "A main effect is the mean score with a factor minus the mean without it. An interaction is"
+        f" one factor's effect with the other minus its effect without. {UNADJUSTED}"
+    )
+    header = ["model", "dataset", "term", "effect", "low", "high", "detectable"]
+    every = scores(results, name, table)[0]
+    return [Grid(table.title or name, header, rows, 3, [note]), Grid("Every combination", every.header, every.rows, 2, every.notes)]
+
+
+def factorial_effects(results: Results, name: str, table: tables.Factorial) -> dict[tuple[str, str], dict[tuple[str, ...], Estimate]]:
+    """Per model and dataset; empty while a combination is missing."""
+    datasets = results.study.datasets_of(table)
+    groups = {d: [d] for d in datasets} | ({ALL: datasets} if len(datasets) > 1 else {})
+    found = {}
+    for model in results.study.models_of(table):
+        for label, group in groups.items():
+            samples = {c: results.samples(name, [model], [table.row_of(c)], group) for c in table.combinations()}
+            whole = all(samples.values())
+            found[model, label] = effects(table.factors, {c: mean(s) for c, s in samples.items()}) if whole else {}
+    return found
+
+
+def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
+    source = results.study.cell_table(table.table)
+    models, rows = results.study.models_of(source), []
+    for dataset in results.study.datasets_of(source):
+        base, ours = (results.samples(table.table, models, [row], [dataset]) for row in (source.baseline, table.row))
+        values: list[Item] = [MISSING] * 7
+        if base and ours:
+            before, gain = mean(base).estimate().value, (mean(ours) - mean(base)).estimate()
+            values = [number(before, ".2f"), number(before + gain.value, ".2f"), number(100 * gain.value / before, "+.1f"), *interval_columns(gain)]
+        rows.append([dataset, results.study.task(dataset), *values])
+    header = ["dataset", "task", source.baseline, table.row, "relative gain, %", "gain", "low", "high", "detectable"]
+    return [Grid(table.title or name, header, rows, 2, [f"The mean over {', '.join(models)} in {table.table}.", UNADJUSTED])]
+
+
+def grades(results: Results, name: str, table: tables.Categories) -> list[Grid]:
+    source = results.study.cell_table(table.table)
+    models, datasets = results.study.models_of(source), results.study.datasets_of(source)
+    found: dict[str, list[Estimate | None]] = {
+        row: [results.gain(c) if (c := results.cell(table.table, m, row, d)) else None for d in datasets for m in models]
+        for row in source.own_rows()
+    }
+    graded = {}
+    if found and all(all(row) for row in found.values()):  # the worst is known only among all
+        graded = categories.grade({row: np.reshape([e.value for e in gains if e], (len(datasets), -1)) for row, gains in found.items()})
+
+    def line(row: str) -> list[Item]:
+        theirs = categories.published_grade(row)
+        if not graded:
+            return [row, MISSING, theirs, MISSING, MISSING, MISSING, MISSING]
+        estimates = [e for e in found[row] if e]
+        counts = [sum(e.value > 0 for e in estimates), *(sum(e.sign == s for e in estimates) for s in (1, -1))]
+        return [row, graded[row], theirs, number(np.mean([e.value for e in estimates]), "+.2f"), *map(number, counts)]
+
+    order = sorted(found, key=lambda row: categories.GRADES.index(graded.get(row, "best")))
+    header = ["technique", "grade", "paper's grade", "mean gain", "cells above", "clearly above", "clearly below"]
+    notes = [categories.RULE, f"Each technique has {len(models) * len(datasets)} cells. {UNADJUSTED}"]
+    return [Grid(table.title or name, header, list(map(line, order)), 3, notes)]
+
+
+def interval_columns(estimate: Estimate | None) -> list[Item]:
+    """The value, its interval, and the smallest difference that could be detected."""
+    if estimate is None:
+        return [MISSING] * 4
+    value = Value(f"{estimate.value:+.2f}{mark(estimate)}", estimate.value, shade=estimate.value)
+    if not estimate.has_interval:
+        return [value, "", "", ""]
+    return [value, number(estimate.low, "+.2f"), number(estimate.high, "+.2f"), number(estimate.detectable, ".2f")]
+
+
+def _has_gain(results: Results, cell: Cell) -> bool:
+    return cell.model != CONTROL and cell.row != results.baseline(cell.table, cell.model)
+
+
+def _score(results: Results, cell: Cell, table: tables.CellTable) -> Value:
+    target = str(results.plan.cell_path(cell))
+    if not (result := results.of(cell)):
+        return Value(MISSING.text, target=target)
+    gain, unknown = results.gain(cell), result.data["unknown_share"]
+    flag = " !" * (result.data["one_class"] and cell.row != "majority")
+    return Value(
+        f"{result.data[table.metric]:.2f}{mark(gain)}{flag}",
+        result.data[table.metric],
+        aside=f"{unknown:.1%}" if unknown is not None and cell.row != RANDOM else "",
+        details=tuple(_details(results, result, gain)),
+        shade=gain.value if gain else None,
+        target=target,
+    )
+
+
+def _details(results: Results, result: Result, gain: Estimate | None) -> Iterator[str]:
+    if gain:
+        yield f"{gain.value:+.2f}" + (f" ± {gain.margin:.2f}" if gain.has_interval else "")
+    if (theirs := published.score(results.study, result.cell)) is not None:
+        yield f"paper {theirs:.2f}"
+    if result.cell.model in LINEAR:
+        yield f"{result.data['features']:,.0f} features"
+    if len(result.cell.candidates) > 1:
+        yield result.data["dataset_recipe"].replace("set-c-", "")
+
+
+def _mean_gains(results: Results, name: str, datasets: list[str]) -> Grid:
+    rows: list[list[Item]] = []
+    for (model, row), estimate in mean_gains(results, name).items():
+        each = [results.gain(cell) for d in datasets if (cell := results.cell(name, model, row, d))]
+        p_value = paired_t_test([gain.value for gain in each if gain]) if estimate else float("nan")
+        rows.append([model, row, *interval_columns(estimate), "" if isnan(p_value) else number(p_value, ".3f")])
+    note = (
+        "Detectable is the smallest true gain that this study would show four times in five. The last"
+        " column is the paper's paired t-test; the datasets share one embedding, so it only describes."
+    )
+    header = ["model", "row", "gain", "low", "high", "detectable", "p over datasets"]
+    return Grid("Mean gain over the datasets", header, rows, 2, [UNADJUSTED, note])
+
+
+def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str]:
+    cells = results.plan.cells_of(name)
+    done = [result for cell in cells if (result := results.of(cell))]
+    corpora = {cell.corpus for cell in cells} - {""}
+    yield (
+        f"{METRIC_NAMES[table.metric]} on test rows{''.join(f', with embeddings from {c}' for c in corpora)}."
+        f" {UP} and {DOWN}: the 95% interval of the gain over {table.baseline} leaves out zero (not"
+        " adjusted for the number of cells)."
+        + " In brackets: the share of the dataset's tokens that had no vector." * bool(corpora)
+    )
+    if any(r.data["one_class"] and r.cell.row != "majority" for r in done):
+        yield "!: a replicate predicted only one class."
+    if single := sorted({r.cell.model for r in done if not r.data[f"{table.metric}_interval"]}):
+        yield f"One replicate gives a score but no interval: {', '.join(single)}."
+    for model in dict.fromkeys(cell.model for cell in cells if cell.row == RANDOM and cell.corpus):
+        if (gain := gain_over_random(results, name, model)) and gain.value <= 0:
+            yield f"At this size {model} does no better than random vectors ({gain.value:+.2f}), so it is too weak to carry a verdict."
+    if len(done) < len(cells):
+        yield f"{len(cells) - len(done)} of {len(cells)} cells are missing. No mean is taken over part of a row."

@@ -1,0 +1,119 @@
+"""See that every name in a study means something, before any job is planned."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from affectprep.classifiers import settings as classifiers
+from affectprep.embeddings import settings as embeddings
+from affectprep.errors import UserError, unknown
+from affectprep.sources.records import names_of
+from affectprep.study import tables
+from affectprep.study.config import Study
+from affectprep.study.cookbook import SET_A, SET_C
+from affectprep.text.lexicons import read_list
+
+# A table is a target, so it cannot have the name of a rule.
+RULES = """all fetch lexicons read split annotate apply measure describe cooccur embed probe features
+classify cell table scores audit claims report""".split()
+
+
+def check(study: Study) -> None:
+    with _within(""):
+        if study.name == "store":
+            raise UserError("name: 'store' is the store's own folder.")
+        cookbook = study.cookbook
+        for lists in (cookbook.lists, *(recipe.lists for recipe in cookbook.recipes.values())):
+            for name, path in lists.items():
+                if name not in ("frequencies", "lemmas") or not path.is_file():  # those are long
+                    read_list(name, path)
+    for section, kind in (("corpora", "corpus"), ("datasets", "dataset")):
+        for name, settings in getattr(study, section).items():
+            with _within(section):
+                if not settings.path:
+                    _require(kind, name, names_of(kind))
+    for name, model in study.models.items():
+        with _within(f"models.{name}"):
+            cookbook.recipe(model.set_a)
+            if name in ("control", *classifiers.LINEAR):
+                raise UserError("that name is built in; give yours another.")
+    for name, table in study.tables.items():
+        with _within(f"tables.{name}"):
+            if name in RULES:
+                raise UserError("that is the name of a rule; give the table another.")
+            _check_table(study, table)
+    for name, claim in study.claims.items():
+        with _within(f"claims.{name}"):
+            for side in (claim.better, claim.worse):
+                table = study.cell_table(side.table)
+                for row in filter(None, [*side.rows, side.minus]):
+                    _require("row", row, [*table.all_rows(), "pretrained", "random"])
+                for model_name in side.models or ():
+                    _require("model", model_name, study.models_of(table))
+
+
+def _check_table(study: Study, table: tables.Table) -> None:
+    corpora, datasets = {*study.corpora, *names_of("corpus")}, {*study.datasets, *names_of("dataset")}
+    if isinstance(table, tables.CellTable | tables.Datasets):
+        if not study.datasets_of(table):
+            raise UserError("it has no dataset. List some under `datasets`.")
+        for dataset in study.datasets_of(table):
+            _require("dataset", dataset, sorted(datasets))
+    if isinstance(table, tables.CellTable):
+        _check_cells(study, table, sorted(corpora))
+    elif isinstance(table, tables.Sizes):
+        for text, recipes in table.texts.items():
+            _require("corpus or dataset", text, sorted(corpora | datasets))
+            for recipe in recipes:
+                study.cookbook.recipe(recipe)
+    elif isinstance(table, tables.Gains):
+        _require("row", table.row, study.cell_table(table.table).all_rows())
+    elif isinstance(table, tables.Categories):
+        study.cell_table(table.table)
+    elif isinstance(table, tables.Probes):
+        for name in table.tables:
+            study.cell_table(name)
+
+
+def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> None:
+    study.cookbook.recipe(table.baseline)
+    for row in table.all_rows().values():
+        for recipe in {row.corpus, row.dataset} - {"", SET_A}:
+            if recipe != SET_C or row.corpus == SET_C:
+                study.cookbook.recipe(recipe)
+    if not study.models_of(table):
+        raise UserError("it has no model. List some under `models`.")
+    _require("classifier", table.classifier, [*study.classifiers, "lstm", "authors"])
+    classifier = study.classifier(table.classifier)
+    published = [name for name, kind in embeddings.TYPES.items() if name not in ("vectors", "pretrained-bert")]
+    for name in study.models_of(table):
+        _require("model", name, list(dict.fromkeys([*study.models, *published, *classifiers.LINEAR])))
+        if name in classifiers.LINEAR:
+            if not any(row.dataset for row in table.all_rows().values()) and table.own_rows():
+                raise UserError(f"{name} has no corpus, so it needs the placement `post`.")
+            continue
+        if not isinstance(classifier, classifiers.Lstm):
+            raise UserError(f"{table.classifier} reads no vectors. Name it under `models` instead.")
+        if classifier.trainer == "numba" and classifier.device != "cpu":
+            raise UserError(f"`device: {classifier.device}` needs `trainer: keras`.")
+        if getattr(study.model(name), "mix", "") == "learned" and classifier.trainer != "keras":
+            raise UserError(f"{name}'s `mix: learned` needs a classifier with `trainer: keras`.")
+        if study.model(name) and not study.model(name).pretrained:
+            if not study.corpus_of(table):
+                raise UserError(f"{name} needs a corpus. List one under `corpora`.")
+            _require("corpus", study.corpus_of(table), corpora)
+        for dataset in study.datasets_of(table):
+            if not study.dataset(dataset).validation:
+                raise UserError(f"the LSTM stops early on validation rows, but {dataset} has none.")
+
+
+def _require(what: str, name: str, valid: Collection[str]) -> None:
+    if name not in valid:
+        raise UserError(unknown(what, name, valid))
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"The study is not valid.\n  {f'{place}: ' * bool(place)}{error}") from None

@@ -1,0 +1,152 @@
+"""The one model of a study. It is checked whole before any job is planned."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, ValidationError, ValidationInfo, field_validator, model_validator
+
+from affectprep.classifiers.settings import TYPES as CLASSIFIERS
+from affectprep.embeddings import settings as embeddings
+from affectprep.errors import UserError, unknown
+from affectprep.settings import Settings
+from affectprep.sources.records import names_of, sources
+from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
+from affectprep.study.cookbook import Cookbook
+from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
+
+
+def _path_safe(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]{0,79}", name):
+        raise ValueError(f"'{name}' is part of file names: use letters, digits and . _ + - only")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_path_safe)]
+
+# For each section whose entries come in types: the key that says which, and the types.
+_TYPED: dict[str, tuple[str, Mapping[str, type[Settings]]]] = {
+    "models": ("type", embeddings.TYPES),
+    "classifiers": ("type", CLASSIFIERS),
+    "tables": ("kind", KINDS),
+}
+
+
+class Study(Settings):
+    name: Name
+    replicates: PositiveInt = 3
+    seed: NonNegativeInt = 1  # of the first replicate; the others count up from it
+    max_tokens: PositiveInt = 400  # of a labelled text, counted before any recipe
+    store: Path = Path("results/store")
+
+    corpora: dict[Name, Corpus] = Field(default_factory=dict)
+    datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    models: dict[Name, embeddings.Model] = Field(default_factory=dict)
+    classifiers: dict[Name, Settings] = Field(default_factory=dict)
+    recipes: dict[Name, OwnRecipe] = Field(default_factory=dict)
+    factors: dict[Name, PythonFactor] = Field(default_factory=dict)
+    lists: dict[str, Path] = Field(default_factory=dict)  # for every recipe that reads them
+    tables: dict[Name, Table] = Field(min_length=1)
+    claims: dict[Name, Claim] = Field(default_factory=dict)
+
+    @field_validator("corpora", "datasets", mode="before")
+    @classmethod
+    def _names_alone(cls, section: Any) -> Any:
+        return _as_mapping(section)
+
+    @field_validator("models", "classifiers", "tables", mode="before")
+    @classmethod
+    def _by_type(cls, section: Any, info: ValidationInfo) -> Any:
+        """An entry's type is its name, unless it says otherwise."""
+        section = _as_mapping(section)
+        if not isinstance(section, dict):
+            return section
+        return {name: _typed(str(info.field_name), str(name), given) for name, given in section.items()}
+
+    @cached_property
+    def cookbook(self) -> Cookbook:
+        return Cookbook(self.recipes, self.factors, self.lists)
+
+    def corpus(self, name: str) -> Corpus:
+        return self.corpora.get(name) or Corpus()
+
+    def dataset(self, name: str) -> Dataset:
+        return self.datasets.get(name) or Dataset()
+
+    def task(self, name: str) -> str:
+        dataset = self.dataset(name)
+        return dataset.task or ("sentiment" if dataset.path else sources()[name].task)
+
+    def classifier(self, name: str) -> Any:
+        return self.classifiers.get(name) or _typed("classifiers", name, None)
+
+    def model(self, name: str) -> Any:
+        """None for a baseline that a table names and the study has not opted in to."""
+        if name in self.models:
+            return self.models[name]
+        return None if embeddings.TYPES[name].pretrained else _typed("models", name, None)
+
+    def corpus_of(self, table: CellTable) -> str:
+        return table.corpus or next(iter(self.corpora), "")
+
+    def models_of(self, table: CellTable) -> list[str]:
+        return list(dict.fromkeys(self.models if table.models is None else table.models))
+
+    def datasets_of(self, table: CellTable | Datasets) -> list[str]:
+        return list(dict.fromkeys(self.datasets if table.datasets is None else table.datasets))
+
+    def cell_table(self, name: str) -> CellTable:
+        found = {n: t for n, t in self.tables.items() if isinstance(t, CellTable)}
+        if name not in found:
+            raise UserError(unknown("table of scores", name, found))
+        return found[name]
+
+
+def parse(config: Any) -> Study:
+    """The form of each setting. `checks` sees that the names in them resolve."""
+    try:
+        return Study.model_validate(config)
+    except ValidationError as error:
+        raise UserError(f"The study is not valid.\n  {_describe(error)}") from None
+
+
+def read_config(path: Path) -> Any:
+    try:
+        return yaml.safe_load(path.read_bytes())
+    except FileNotFoundError:
+        raise UserError(f"{path} does not exist. Name a study with --configfile.") from None
+    except yaml.YAMLError as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from None
+
+
+def _as_mapping(section: Any) -> Any:
+    if isinstance(section, list) and all(isinstance(name, str) for name in section):
+        return dict.fromkeys(section)
+    return {} if section is None else section
+
+
+def _typed(section: str, name: str, given: Any) -> Any:
+    key, types = _TYPED[section]
+    if not isinstance(given, dict | None):
+        raise ValueError(f"{name}: expected its settings, as `key: value`")
+    settings = {key: "scores" if section == "tables" else name} | (given or {})
+    if section == "models":
+        settings.setdefault("set_a", embeddings.SET_A.get(str(settings[key]), "all-stop"))
+    if str(settings[key]) not in types:
+        what = "kind of table" if section == "tables" else section.removesuffix("s")
+        raise ValueError(unknown(what, str(settings[key]), types))
+    try:
+        return types[settings[key]].model_validate(settings)
+    except ValidationError as error:
+        raise ValueError(_describe(error, name)) from None
+
+
+def _describe(error: ValidationError, *within: str) -> str:
+    lines = []
+    for problem in error.errors():
+        place = ".".join([*within, *(str(part) for part in problem["loc"] if part != "[key]")])
+        lines.append(f"{place}: " * bool(place) + problem["msg"].removeprefix("Value error, "))
+    return "\n  ".join(lines)

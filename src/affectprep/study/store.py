@@ -1,0 +1,121 @@
+"""The store: everything that is costly, under a name that says what it is.
+
+An entry's digest covers its stage's version, its settings and its inputs' digests. So a changed
+setting makes a new entry and destroys nothing, and studies share whatever they have in common.
+"""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from affectprep.errors import UserError
+from affectprep.files import damaged, digest, read_json, visible_files, write_json
+from affectprep.text import lexicons
+
+# Raise a stage's version whenever its output changes. tests/test_golden.py holds us to that.
+VERSIONS = {
+    "sources": 1,
+    "lexicons": lexicons.VERSION,
+    "texts": 1,
+    "splits": 1,
+    "annotated": 1,
+    "tokens": 1,
+    "audits": 1,
+    "statistics": 1,
+    "cooccurrences": 1,
+    "embeddings": 1,
+    "probes": 1,
+    "features": 1,
+    "runs": 1,
+}
+RECORD = "entry.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    store: Path
+    stage: str
+    name: str  # for people; it follows from the settings, so that equal entries share it
+    settings: dict[str, Any]
+    inputs: dict[str, list["Entry"]] = field(default_factory=dict)  # by role; several are shards
+    job: dict[str, Any] = field(default_factory=dict)  # the settings as objects, for the job
+    files: dict[Path, str] = field(default_factory=dict)  # the user's, with their digests
+    shard: int = 0
+    shards: int = 1
+    words: int = 0  # of the text that it works on, roughly; for estimates
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for every shard, as their number changes no result."""
+        inputs = {role: entries[0].digest for role, entries in self.inputs.items()}
+        return digest([self.stage, VERSIONS[self.stage], self.settings, inputs])
+
+    @cached_property
+    def key(self) -> str:
+        shard = f".{self.shard + 1}of{self.shards}" if self.shards > 1 else ""
+        return f"{self.name}-{self.digest}{shard}"
+
+    @cached_property
+    def path(self) -> Path:
+        return self.store / self.stage / self.key
+
+    @property
+    def upstream(self) -> list["Entry"]:
+        return [entry for entries in self.inputs.values() for entry in entries]
+
+    def input(self, role: str) -> Path:
+        return self.inputs[role][0].path
+
+    def shards_of(self, role: str) -> list[Path]:
+        return [entry.path for entry in self.inputs.get(role, [])]
+
+    def seal(self, folder: Path, facts: dict[str, Any]) -> None:
+        """Record what the entry is, how it was made, and a checksum of each of its files."""
+        inputs = {role: entries[0].key for role, entries in self.inputs.items()}
+        files = {f.relative_to(folder).as_posix(): _checksum(f) for f in visible_files(folder)}
+        record = {"key": self.key, "stage": self.stage, "version": VERSIONS[self.stage]}
+        write_json(folder / RECORD, record | {"settings": self.settings, "inputs": inputs, **facts, "files": files})
+
+    def record(self) -> dict[str, Any]:
+        record = read_json(self.path / RECORD)
+        if record.get("key") != self.key:
+            raise damaged(self.path / RECORD, f"it belongs to {record.get('key')}")
+        return record
+
+    def verify(self, only: set[str] | None = None) -> None:
+        """That its files, or some of them, are those that its job wrote."""
+        expected = self.record()["files"]
+        found = {f.relative_to(self.path).as_posix() for f in visible_files(self.path)} - {RECORD}
+        for name in sorted(found | expected.keys()):
+            if name not in found or name not in expected:
+                raise damaged(self.path / name, "it is missing" if name in expected else "it is foreign", self.path)
+            if (only is None or name in only) and _checksum(self.path / name) != expected[name]:
+                hint = " To use a word list of your own, name it under `lists:` in the study." * (self.stage == "lexicons")
+                raise UserError(f"{damaged(self.path / name, 'it is not what was written', self.path)}{hint}")
+
+
+def ancestry(entries: list[Entry], through_finished: bool = True) -> Iterator[Entry]:
+    """These entries and all that they are made from, each once, inputs first."""
+    seen: set[Path] = set()
+
+    def visit(entry: Entry) -> Iterator[Entry]:
+        if entry.path not in seen:
+            seen.add(entry.path)
+            if through_finished or not entry.path.exists():
+                for earlier in entry.upstream:
+                    yield from visit(earlier)
+            yield entry
+
+    for entry in entries:
+        yield from visit(entry)
+
+
+def _checksum(path: Path) -> str:
+    crc = size = 0
+    with path.open("rb") as file:
+        while data := file.read(2**20):
+            crc, size = zlib.crc32(data, crc), size + len(data)
+    return f"{size} bytes, crc32 {crc:08x}"

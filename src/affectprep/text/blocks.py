@@ -1,0 +1,100 @@
+"""Text on disk, in blocks of bounded size. Shard `s` of `n` works on every n-th block from the s-th.
+
+Blocks are cut without regard to shards, so their number changes no result.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from affectprep.files import pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.sources.wikitext import Wikitext, plain
+from affectprep.text.tokens import Kind, Tokens, intern, offsets_of
+
+BLOCK_CHARACTERS = 26_000_000  # a little over four million words
+VOCABULARY = "vocabulary.npz"
+
+
+def in_blocks(documents: Iterable[str], size: int = BLOCK_CHARACTERS) -> Iterator[list[str]]:
+    block, characters = [], 0
+    for document in documents:
+        block.append(document)
+        characters += len(document) + 1
+        if characters >= size:
+            yield block
+            block, characters = [], 0
+    if block:
+        yield block
+
+
+def write_documents(documents: Iterable[str], folder: Path, size: int = BLOCK_CHARACTERS) -> int:
+    """Returns how many there were."""
+    count = 0
+    for number, block in enumerate(in_blocks(documents, size)):
+        with (folder / f"block-{number:06}.jsonl").open("w") as file:
+            for document in block:
+                record = {"wikitext": document} if isinstance(document, Wikitext) else document
+                file.write(json.dumps(record) + "\n")
+        count += len(block)
+    return count
+
+
+def blocks_of(folder: Path, shard: int = 0, shards: int = 1) -> list[Path]:
+    return sorted(folder.glob("block-*"))[shard::shards]
+
+
+def read_documents(block: Path) -> Iterator[str]:
+    with block.open() as file:
+        for record in map(json.loads, file):
+            yield record if isinstance(record, str) else plain(Wikitext(record["wikitext"]))
+
+
+def write_shard(blocks: Iterable[tuple[str, Tokens]], folder: Path) -> None:
+    """Named blocks, and their vocabulary, so that no job need read them all to count words."""
+    counts: Counter[str] = Counter()
+    for name, tokens in blocks:
+        tokens.save(folder / f"{name}.npz")
+        for text, count in zip(tokens.types, tokens.counts.tolist(), strict=True):
+            counts[text] += count
+    words = pack_words(list(counts))
+    write_arrays(folder / VOCABULARY, words=words, counts=np.array(list(counts.values()), np.int64))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The preprocessed shards of a text, read a block at a time in the documents' own order."""
+
+    shards: list[Path]
+
+    def __iter__(self) -> Iterator[Tokens]:
+        blocks = chain.from_iterable(map(blocks_of, self.shards))
+        return map(Tokens.load, sorted(blocks, key=lambda block: block.name))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """Commonest first, and in alphabetical order among equals."""
+        counts: Counter[str] = Counter()
+        for shard in self.shards:
+            arrays = read_arrays(shard / VOCABULARY)
+            counts.update(dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True)))
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+    def whole(self) -> Tokens:
+        """All of it at once, as a dataset is used."""
+        blocks = list(self)
+        types, new_ids = intern([text for block in blocks for text in block.types])
+        firsts = offsets_of(np.array([len(block.types) for block in blocks]))
+        return Tokens(
+            types=types,
+            kinds=np.full(len(types), Kind.WORD, np.uint8),
+            ids=np.concatenate([new_ids[first + b.ids] for first, b in zip(firsts, blocks, strict=False)]),
+            tags=np.concatenate([block.tags for block in blocks]),
+            sentences=offsets_of(np.concatenate([np.diff(block.sentences) for block in blocks])),
+            documents=offsets_of(np.concatenate([np.diff(block.documents) for block in blocks])),
+        )

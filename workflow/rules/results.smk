@@ -1,0 +1,95 @@
+# These paths do not say what is in them, so a digest among the params does.
+
+
+rule cell:
+    """Score one place of a table, with its interval."""
+    input:
+        lambda wildcards: [str(run.path) for run in study.plan.cell(wildcards.cell).runs],
+    output:
+        study.folder / "cells/{cell}.json",
+        study.folder / "cells/{cell}.npz",
+    log:
+        study.folder / "logs/cells/{cell}.log",
+    benchmark:
+        study.folder / "benchmarks/cells/{cell}.tsv"
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        **study.light,
+    params:
+        cell=lambda wildcards: study.plan.cell(wildcards.cell),
+        digest=lambda wildcards: study.plan.cell(wildcards.cell).digest,
+    script:
+        "../scripts/cell.py"
+
+
+rule table:
+    """Write a table as Markdown, CSV and LaTeX."""
+    input:
+        lambda wildcards: study.table_needs(wildcards.table),
+    output:
+        study.folder / "tables/{table}.md",
+        report(study.folder / "tables/{table}.csv", category="Tables"),
+        study.folder / "tables/{table}.tex",
+    log:
+        study.folder / "logs/tables/{table}.log",
+    localrule: True
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        **study.light,
+    params:
+        study=study.plan.study,
+        digest=lambda wildcards: study.table_digest(wildcards.table),
+    script:
+        "../scripts/results.py"
+
+
+rule scores:
+    """Gather every cell in one file."""
+    input:
+        study.all_cells,
+    output:
+        report(study.folder / "scores.csv", category="Study"),
+    log:
+        study.folder / "logs/scores.log",
+    localrule: True
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        **study.light,
+    params:
+        study=study.plan.study,
+        digest=study.study_digest,
+    script:
+        "../scripts/results.py"
+
+
+use rule scores as claims with:
+    output:
+        study.folder / "claims.md",
+        report(study.folder / "claims.csv", category="Study"),
+    log:
+        study.folder / "logs/claims.log",
+
+
+use rule scores as audit with:
+    input:
+        study.all_audits,
+    output:
+        study.folder / "audit.md",
+        report(study.folder / "audit.csv", category="Study"),
+    log:
+        study.folder / "logs/audit.log",
+
+
+use rule scores as report with:
+    input:
+        study.all_cells,
+        study.all_audits,
+        study.all_tables,
+    output:
+        report(study.folder / "report.html", category="Study"),
+        report(directory(study.folder / "figures"), patterns=["{name}.svg"], category="Figures"),
+    log:
+        study.folder / "logs/report.log",
