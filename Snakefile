@@ -1,6 +1,6 @@
 """affectprep. Targets: all (the default), a table's name, or the path of a cell."""
 
-from affectprep.study.workflow import start
+from affectprep.study.launch import start
 
 # A study file replaces the default whole. Snakemake alone would merge the two.
 if not workflow.overwrite_configfiles:

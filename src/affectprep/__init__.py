@@ -1,3 +1,18 @@
 """Which text preprocessing helps an affective task, and where it should be applied."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from affectprep.api import Preprocessor, load_model, read_scores
+
 __version__ = "0.1.0"
+__all__ = ["Preprocessor", "load_model", "read_scores"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API needs scikit-learn and pandas, which the command and most jobs should not wait for."""
+    if name not in __all__:
+        raise AttributeError(f"module 'affectprep' has no attribute '{name}'")
+    from affectprep import api
+
+    return getattr(api, name)

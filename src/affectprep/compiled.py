@@ -1,9 +1,53 @@
 """How the numerical loops are compiled."""
 
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
 import numba
+from filelock import FileLock
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from affectprep.files import cache_folder
 
 # Sums may be reordered and fused, so that they vectorise. NaN keeps its meaning.
 _FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
-kernel = numba.njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+if "SLURM_JOB_ID" in os.environ:  # a lock need not hold between the nodes of a shared file system
+    numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder() / "numba" / socket.gethostname())
+
+
+def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
+    """Compiled on first use, and cached on disk. `exact` keeps the order of float operations."""
+    compiled = numba.njit(cache=True, nogil=True, fastmath=not exact and _FAST, error_model="numpy")(function)
+    cache, save = compiled._cache, compiled._cache.save_overload
+
+    # numba writes its index and its code apart, so two jobs at once could pair them wrongly.
+    def save_alone(*arguments: Any) -> None:
+        with FileLock(f"{cache.cache_path}/numba.lock"):
+            save(*arguments)
+
+    cache.save_overload = save_alone
+    return compiled
+
+
 inlined = numba.njit(inline="always", fastmath=_FAST, error_model="numpy")
+
+
+@intrinsic
+def prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the processor's cache, and do not wait for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        int32 = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, int32(0), int32(2), int32(1)])
+        return context.get_dummy_value()
+
+    return numba.void(array, index), generate

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -81,6 +82,11 @@ def decode(path: Path | str, data: bytes) -> str:
     return text
 
 
+def split_lines(text: str) -> list[str]:
+    """Not `splitlines`, which also splits at characters that texts hold, such as U+0085."""
+    return re.split(r"\r\n|\r|\n", text.removesuffix("\n").removesuffix("\r")) if text else []
+
+
 @contextmanager
 def whole_folder(target: Path) -> Iterator[Path]:
     """A folder to fill, which takes the target's place only if the block succeeds."""
@@ -92,6 +98,21 @@ def whole_folder(target: Path) -> Iterator[Path]:
         partial.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def link(file: Path, target: Path) -> None:
+    """A second name for a file, or a copy where that cannot be."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(file.resolve())
+    except OSError:  # another file system
+        shutil.copyfile(file, target)
+
+
+def link_files(folder: Path, target: Path) -> None:
+    for file in visible_files(folder):
+        link(file, target / file.relative_to(folder))
 
 
 def write_text(path: Path, text: str) -> None:

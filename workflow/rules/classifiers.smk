@@ -31,6 +31,7 @@ use rule classify as classify_gpu with:
         "../../envs/gpu.yaml"
     resources:
         **classify_jobs.resources,
+        accelerator_jobs=1,
         gpu=classify_jobs.accelerators,
 
 
@@ -41,4 +42,4 @@ use rule classify as classify_tpu with:
         "../../envs/tpu.yaml"
     resources:
         **classify_jobs.resources,
-        tpu=classify_jobs.accelerators,
+        accelerator_jobs=1,

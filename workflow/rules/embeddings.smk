@@ -105,6 +105,7 @@ use rule embed as embed_gpu with:
         "../../envs/gpu.yaml"
     resources:
         **embed_jobs.resources,
+        accelerator_jobs=1,
         gpu=embed_jobs.accelerators,
 
 
@@ -115,7 +116,7 @@ use rule embed as embed_tpu with:
         "../../envs/tpu.yaml"
     resources:
         **embed_jobs.resources,
-        tpu=embed_jobs.accelerators,
+        accelerator_jobs=1,
 
 
 use rule features as features_gpu with:
@@ -125,6 +126,7 @@ use rule features as features_gpu with:
         "../../envs/gpu.yaml"
     resources:
         **features_jobs.resources,
+        accelerator_jobs=1,
         gpu=features_jobs.accelerators,
 
 
@@ -135,4 +137,4 @@ use rule features as features_tpu with:
         "../../envs/tpu.yaml"
     resources:
         **features_jobs.resources,
-        tpu=features_jobs.accelerators,
+        accelerator_jobs=1,

@@ -121,12 +121,14 @@ class PublishedVectors(Model):
 
     module = "pretrained"
     pretrained = True
+    dimensions: ClassVar[int] = 300  # only for estimates
     type: Literal["sswe", "ewe", "deepmoji"]
 
 
 class VectorFile(Model):
     module = "pretrained"
     pretrained = True
+    dimensions: ClassVar[int] = 300  # only for estimates
     type: Literal["vectors"]
     path: Path  # word2vec (text or binary), GloVe or fastText (.vec or .bin)
 
@@ -136,6 +138,7 @@ class PretrainedBert(Neural):
     pretrained = True
     type: Literal["pretrained-bert"]
     name: str = ""  # on Hugging Face...
+    revision: str = "main"
     path: Path | None = None  # ...or a folder in its layout
     dimensions: PositiveInt = 768  # only for estimates
     feature_layers: PositiveInt = 4

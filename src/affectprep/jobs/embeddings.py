@@ -9,9 +9,8 @@ import numpy as np
 from affectprep import embeddings
 from affectprep.classifiers.inputs import word_lists
 from affectprep.files import write_arrays
-from affectprep.jobs.texts import FILES
 from affectprep.sources.splits import UNUSED, Splits
-from affectprep.study.store import Entry
+from affectprep.study.store import FILES, Entry
 from affectprep.text.blocks import Corpus
 from affectprep.text.tokens import offsets_of
 

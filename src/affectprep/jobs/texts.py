@@ -12,16 +12,17 @@ from affectprep.sources.own import read_own
 from affectprep.sources.records import sources
 from affectprep.sources.rows import Row
 from affectprep.sources.wikitext import plain
-from affectprep.study.store import Entry
+from affectprep.study.store import FILES, Entry
 from affectprep.text.blocks import blocks_of, read_documents, write_documents
 
-FILES = "files"  # a source's own, within its entry
 
+def fetch(entry: Entry, folder: Path, threads: int) -> dict[str, Any] | None:
+    from affectprep.sources.fetch import fetch_into, fetch_model_into
 
-def fetch(entry: Entry, folder: Path, threads: int) -> None:
-    from affectprep.sources.fetch import fetch_into
-
+    if "hub" in entry.settings:
+        return {"commit": fetch_model_into(entry.settings["hub"], entry.settings["revision"], folder / FILES)}
     fetch_into(sources()[entry.name], folder / FILES)
+    return None
 
 
 def lexicons(entry: Entry, folder: Path, threads: int) -> None:

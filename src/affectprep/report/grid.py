@@ -104,7 +104,7 @@ def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> 
         if isinstance(item, float):
             return round(float(item), 4)
         # A spreadsheet would run it as a formula.
-        return f"'{item}" if isinstance(item, str) and item.lstrip().startswith(("=", "+", "-", "@")) else item
+        return f"'{item}" if isinstance(item, str) and re.match(r"(?!-[\d.]+$)\s*[=+@-]", item) else item
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(field, row) for row in [header, *rows])

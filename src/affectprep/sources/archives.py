@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError
-from affectprep.files import decode, is_hidden, visible_files
+from affectprep.files import decode, is_hidden, split_lines, visible_files
 
 # Text compresses some 3 to 10 times.
 MAX_EXPANSION, FREE_EXPANSION = 100, 256 * 2**20
@@ -44,8 +44,7 @@ class Member:
         return decode(self.place, self.stream.read()).replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self) -> list[str]:
-        """Not `splitlines`, which also splits at characters that texts hold, such as U+0085."""
-        return [line for line in self.text().split("\n") if line.strip()]
+        return list(filter(str.strip, split_lines(self.text())))
 
     @contextmanager
     def on_disk(self) -> Iterator[Path]:

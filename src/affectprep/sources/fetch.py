@@ -11,7 +11,7 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from affectprep.errors import UserError
-from affectprep.files import cache_folder, visible_files, whole_folder
+from affectprep.files import cache_folder, link, link_files, whole_folder
 from affectprep.sources import conda
 from affectprep.sources.download import Missing, download
 from affectprep.sources.reading import read, verify
@@ -42,15 +42,26 @@ def fetch(source: Source) -> Path:
 
 def fetch_into(source: Source, target: Path) -> None:
     """Give a folder its own links to a source's files, so that the cache may be emptied."""
-    cached = fetch(source)
-    for file in visible_files(cached):
-        _link(file, target / file.relative_to(cached))
+    link_files(fetch(source), target)
+
+
+def fetch_model_into(name: str, revision: str, target: Path) -> str:
+    """A Hugging Face model, by that client and its own settings. Returns the commit."""
+    from huggingface_hub import snapshot_download
+
+    wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
+    try:
+        snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+    except Exception as error:  # the client's errors share no base class
+        raise UserError(f"Could not get {name} from Hugging Face: {str(error).splitlines()[0]}") from error
+    link_files(snapshot, target)
+    return snapshot.name
 
 
 def _routes(source: Source) -> dict[str, Route]:
     routes: dict[str, Route] = {}
     if source.login:
-        routes[str(_by_hand())] = partial(_from_mirror, str(_by_hand()), take=_link)
+        routes[str(_by_hand())] = partial(_from_mirror, str(_by_hand()), take=link)
     mirror = os.environ.get("AFFECTPREP_MIRROR")
     if mirror and mirror != "conda-forge":
         return routes | {f"the mirror {mirror}": partial(_from_mirror, mirror)}
@@ -97,15 +108,6 @@ def _from_mirror(
             raise
         for name in source.repacked:
             get(name)
-
-
-def _link(file: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
-    try:
-        target.hardlink_to(file)
-    except OSError:  # another file system
-        shutil.copyfile(file, target)
 
 
 def _by_hand() -> Path:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path, PurePosixPath
 
 from affectprep.errors import UserError
+from affectprep.files import split_lines
 from affectprep.sources.archives import Member, members
 from affectprep.sources.columns import candidates, find_column
 from affectprep.sources.rows import Labelled, Row
@@ -52,6 +53,18 @@ def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> La
     return Labelled(kept, len(rows) - len(kept), columns)
 
 
+def read_texts(path: Path, text: str = "") -> list[str]:
+    """Unlabelled texts: a table's text column, or else a file's lines. Empty ones keep their place."""
+    texts: list[str] = []
+    for file in members(path):
+        if text or PurePosixPath(file.name).suffix[1:].lower() in _TABLES:
+            _, rows = _table(read_sheet(file), {"text": text}, file.place)
+            texts += [row.text for row in rows]
+        else:
+            texts += split_lines(file.text())
+    return texts
+
+
 def clean_label(label: str) -> str:
     """`Positive ` is `positive`, and `1.0` is `1`."""
     label = " ".join(unicodedata.normalize("NFC", label).casefold().split())
@@ -76,7 +89,7 @@ def _filed(file: Member) -> Row:
 def _table(sheet: Sheet, wanted: dict[str, str], place: str) -> tuple[dict[str, str], list[Row]]:
     if not sheet.lines:
         raise UserError(f"{place} is empty.")
-    start = header_index(sheet, wanted)
+    start = _header_index(sheet, wanted)
     header = [name.strip() for name in sheet.lines[start].cells]
     at = {role: find_column(header, role, name, place) for role, name in wanted.items()}
     if len(set(at.values())) < len(at):
@@ -89,7 +102,7 @@ def _table(sheet: Sheet, wanted: dict[str, str], place: str) -> tuple[dict[str, 
     return {role: header[index] for role, index in at.items()}, rows
 
 
-def header_index(sheet: Sheet, wanted: dict[str, str]) -> int:
+def _header_index(sheet: Sheet, wanted: dict[str, str]) -> int:
     """A title may stand above the header."""
     top = [line.cells for line in sheet.lines[:20]]
     for index, cells in enumerate(top):
@@ -109,7 +122,7 @@ def _rows(lines: list[Line], header: list[str], at: dict[str, int], place: str) 
                 " A text that holds the separator must be in quotes."
             )
         value = {role: cells[index] if index < len(cells) else "" for role, index in at.items()}
-        row = Row(_clean_text(value["text"], where), clean_label(value["label"]))
+        row = Row(_clean_text(value["text"], where), clean_label(value.get("label", "")))
         if "split" in value and row.text and row.label:
             if (part := clean_label(value["split"])) not in _PARTS:
                 raise UserError(f"{where}: the split '{part}' is not train, validation or test.")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError
-from affectprep.sources import corpora, published
+from affectprep.sources import corpora, published, vector_files
 from affectprep.sources.archives import members
 from affectprep.sources.records import Source
 from affectprep.sources.rows import Labelled, fingerprint
@@ -14,7 +14,7 @@ from affectprep.sources.rows import Labelled, fingerprint
 
 def read(source: Source, folder: Path) -> Iterator[Any]:
     """A corpus's documents, a dataset's rows, or the parts of some language data."""
-    reader = getattr(corpora if source.kind == "corpus" else published, source.reader)
+    reader = getattr({"corpus": corpora, "vectors": vector_files}.get(source.kind, published), source.reader)
     options: dict[str, Any] = dict(source.options)
     skip = options.pop("skip", None)
     try:
@@ -26,11 +26,11 @@ def read(source: Source, folder: Path) -> Iterator[Any]:
 
 
 def verify(source: Source, items: Iterable[Any]) -> None:
-    found, count = fingerprint(items)
-    what = {"corpus": "documents", "dataset": "rows"}.get(source.kind, "parts")
+    found, count = fingerprint(items) if source.fingerprint else ("", sum(1 for _ in items))
+    what = {"corpus": "documents", "dataset": "rows", "vectors": "words"}.get(source.kind, "parts")
     if count < source.count or (count > source.count and source.kind == "dataset"):
         raise UserError(f"it has {count:,} {what}, but {source.name} has {source.count:,}.")
-    if source.fingerprint and found != source.fingerprint:
+    if found != source.fingerprint:
         raise UserError(f"its content was altered: the digest of its {what} is not the pinned one.")
 
 

@@ -246,6 +246,36 @@ wikipedia-sample:
   makers: Wikipedia's contributors.
   terms: CC BY-SA 3.0.
 
+# The first paper's pretrained baselines. Their files have not been tried, so none has a fingerprint.
+
+sswe:
+  kind: vectors
+  reader: text_vectors
+  files: [sswe-u.txt]
+  origin: https://raw.githubusercontent.com/bluemonk482/tdparse/cfbc5d04cb1c79c512b795ce6e7316252d066fe5/resources/wordemb/sswe/
+  count: 1
+  makers: Sentiment-specific word embeddings, unified model, by Tang and others (2014).
+  terms: No licence found.
+
+ewe:
+  kind: vectors
+  reader: text_vectors
+  files: [ewe_uni.txt]
+  addresses: {ewe_uni.txt: "https://www.dropbox.com/s/wr5ovupf7yl282x/ewe_uni.txt?dl=1"}
+  count: 180000
+  makers: Emotion-enriched word embeddings, by Agrawal, An and Papagelis (2018).
+  terms: No licence found.
+
+deepmoji:
+  kind: vectors
+  reader: deepmoji
+  files: [deepmoji_weights.hdf5, vocabulary.json]
+  origin: https://raw.githubusercontent.com/bfelbo/DeepMoji/master/model/
+  addresses: {deepmoji_weights.hdf5: "https://www.dropbox.com/s/xqarafsl6a8f9ny/deepmoji_weights.hdf5?dl=1"}
+  count: 49000
+  makers: DeepMoji, by Felbo and others (2017).
+  terms: See its repository.
+
 # NLTK's data: the text of the quick study, and what the factors are built from
 
 nltk-text:

@@ -25,6 +25,9 @@ class Cost:
         return ceil(self.memory_mb * 1.5 ** (attempt - 1))
 
 
+CELL = Cost(START, 700, 0.1)
+
+
 def threads(entry: Entry) -> int:
     if entry.stage in ("embeddings", "features") and (entry.stage == "features" or not entry.job["model"].pretrained):
         return int(entry.job["model"].threads)
@@ -32,7 +35,7 @@ def threads(entry: Entry) -> int:
 
 
 def accelerators(entry: Entry) -> int:
-    return int(entry.job["model"].devices) if entry.stage == "embeddings" else 1
+    return int(getattr(entry.job["model"], "devices", 1)) if entry.stage == "embeddings" else 1
 
 
 def cost(entry: Entry) -> Cost:
@@ -40,6 +43,8 @@ def cost(entry: Entry) -> Cost:
     held = min(millions, BLOCK)
     vocabulary = _types(entry.words) / 1e6
     match entry.stage:
+        case "sources" if not entry.words:  # language data or a pretrained model
+            seconds, memory, disk = 5, 600, 450 if "hub" in entry.settings else 10
         case "sources":
             seconds, memory, disk = 1 + 0.4 * millions, 300 + 40 * min(millions, 12), 5 + 3 * millions
         case "lexicons":

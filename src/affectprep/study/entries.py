@@ -171,13 +171,16 @@ class Entries:
     @_once
     def _pretrained(self, name: str) -> Entry:
         model = self.study.model(name)
-        settings = model.model_dump(mode="json", include={"type", "name"})
+        settings = model.model_dump(mode="json", include={"type"})
         fields: dict[str, Any] = {"job": {"model": model}}
         if isinstance(model, PublishedVectors):
             fields["inputs"] = {"source": [self.source(model.type)]}
         elif model.path:
             settings["content"] = self.content(model.path)
             fields["files"] = {model.path: settings["content"]}
+        else:
+            hub = {"hub": model.name, "revision": model.revision}
+            fields["inputs"] = {"source": [self._entry("sources", _readable(model.name), hub)]}
         return self._entry("embeddings", model.type, settings, **fields)
 
     def probe(self, embedding: Entry) -> Entry:

@@ -32,6 +32,7 @@ VERSIONS = {
     "runs": 1,
 }
 RECORD = "entry.json"
+FILES = "files"  # the folder of a source's own files, within its entry
 
 
 @dataclass(frozen=True, eq=False)

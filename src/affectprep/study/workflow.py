@@ -1,7 +1,5 @@
 """The answers that the Snakefile's rules need, in plain Python where tests can reach them."""
 
-import os
-import sys
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Any
 
 from affectprep.errors import UserError, unknown
 from affectprep.files import digest, read_json, write_json
-from affectprep.study import costs, machine
+from affectprep.study import costs
 from affectprep.study.plan import Plan
 from affectprep.study.store import Entry, ancestry
 
@@ -33,49 +31,16 @@ RULES = {
 TABLE_FORMATS = ("md", "csv", "tex")
 
 
-def start(config: dict[str, Any], snakemake: Any) -> "Workflow":
-    """Check and plan the study, and set Snakemake's workflow object up for it."""
-    options = snakemake.dag_settings
-    try:
-        plan = Plan.of(config)
-        for target in options.targets if options else ():
-            if "/cells/" in target and target.endswith(".json"):
-                if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
-                    raise UserError(f"{target} is not of the study '{plan.study.name}'. Name its study with --configfile.")
-                plan.cell(target.partition("/cells/")[2].removesuffix(".json"))
-    except UserError as error:
-        sys.exit(f"affectprep: {error}")
-    if options is None:  # a command that runs nothing, such as --lint
-        return Workflow(plan)
-
-    # Digests, not the files' times or a script's, say whether an entry is current.
-    options.rerun_triggers = {t for t in options.rerun_triggers if t.name in ("MTIME", "PARAMS")}
-    options.force_incomplete = True  # an entry appears whole or not at all
-    workflow = Workflow(plan, options.forcerun, options.forceall or options.forcetargets)
-    if snakemake.is_main_process and snakemake.executor_plugin:
-        if not snakemake.dryrun:
-            workflow.forget_stale()
-        if snakemake.local_exec:
-            _fit_this_machine(snakemake)
-    os.environ["AFFECTPREP_PACKAGE"] = str(Path(__file__).parents[1])  # for envs/
-    return workflow
-
-
-def _fit_this_machine(snakemake: Any) -> None:
-    """`--cores 32` on a laptop would start 32 jobs. A limit given with --resources stands."""
-    limits = {"processors": machine.processors(), "mem_mb": int(0.9 * machine.memory_mb())}
-    for name, limit in limits.items():
-        if name not in snakemake.global_resources:
-            snakemake.register_resource(name, limit)
-
-
 class Workflow:
-    light = MappingProxyType({"mem_mb": 700, "runtime": 30, "processors": 1})
+    light = MappingProxyType({"mem_mb": 700, "runtime": 3, "processors": 1, "slots": 1})
 
-    def __init__(self, plan: Plan, forced: Collection[str] = (), force_all: bool = False) -> None:
+    def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
-        self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in forced}
-        self.force_all = force_all or any("/" in name for name in forced)
+        self.force(())
+
+    def force(self, rules: Collection[str], everything: bool = False) -> None:
+        self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in rules}
+        self.force_all = everything or any("/" in name for name in rules)
         self._reached: dict[Path, bool] = {}
 
     @cached_property
@@ -198,4 +163,5 @@ class Stage:
             "mem_mb": lambda wildcards, attempt: cost(wildcards).megabytes(attempt),
             "runtime": lambda wildcards, threads, attempt: cost(wildcards).minutes(threads, attempt),
             "processors": lambda wildcards, threads: threads,
+            "slots": lambda wildcards: 1,
         }

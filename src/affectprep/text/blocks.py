@@ -73,8 +73,11 @@ class Corpus:
     shards: list[Path]
 
     def __iter__(self) -> Iterator[Tokens]:
-        blocks = chain.from_iterable(map(blocks_of, self.shards))
-        return map(Tokens.load, sorted(blocks, key=lambda block: block.name))
+        return map(Tokens.load, self.blocks)
+
+    @cached_property
+    def blocks(self) -> list[Path]:
+        return sorted(chain.from_iterable(map(blocks_of, self.shards)), key=lambda path: path.name)
 
     @cached_property
     def counts(self) -> dict[str, int]:

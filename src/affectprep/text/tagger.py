@@ -186,6 +186,6 @@ def _decode(
 
 @cache
 def _compiled() -> Callable[..., np.ndarray]:
-    import numba
+    from affectprep.compiled import kernel
 
-    return numba.njit(cache=True)(_decode)
+    return kernel(_decode, exact=True)

@@ -96,6 +96,13 @@ class Tokens:
         sentences = offsets_of(keep)[self.sentences]
         return replace(self, ids=self.ids[keep], tags=self.tags[keep], sentences=sentences)
 
+    def part(self, first: int, end: int) -> "Tokens":
+        """The sentences from `first` up to `end`."""
+        start, stop = self.sentences[first], self.sentences[end]
+        documents = np.unique(np.clip(self.documents, first, end)) - first
+        sentences = self.sentences[first : end + 1] - start
+        return replace(self, ids=self.ids[start:stop], tags=self.tags[start:stop], sentences=sentences, documents=documents)
+
     def lines(self, offsets: np.ndarray | None = None) -> Iterator[str]:
         """Each document, or each span between offsets, as space-separated tokens."""
         words = np.array(self.types, object)[self.ids].tolist()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from affectprep.errors import UserError
-from affectprep.files import cache_folder, content_digest, decode, digest, file_digest, map_array, read_json, whole_folder
+from affectprep.files import cache_folder, content_digest, decode, digest, file_digest, map_array, read_json, split_lines, whole_folder
 from affectprep.text.tagger import Tagger
 
 VERSION = 1
@@ -130,8 +130,8 @@ def read_list(name: str, path: Path) -> list[str]:
     if not path.is_file():
         raise UserError(f"the {name} list {path} does not exist.")
     columns, cells = COLUMNS[name], []
-    text = decode(path, path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
-    for number, line in enumerate(text.lower().replace("’", "'").split("\n"), 1):
+    text = decode(path, path.read_bytes()).lower().replace("’", "'")
+    for number, line in enumerate(split_lines(text), 1):
         if not line.strip() or line.startswith("# "):
             continue
         row = [" ".join(cell.split()) for cell in line.split(None, len(columns) - 1)]

@@ -1,0 +1,82 @@
+"""affectprep from Python."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from affectprep.errors import UserError
+from affectprep.exports.model import Model
+from affectprep.files import FORMAT
+from affectprep.study.config import parse, read_config
+from affectprep.text.blocks import in_blocks
+from affectprep.text.engine import clean
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.recipes import Recipe, recipe_named, combine
+
+
+class Preprocessor(TransformerMixin, BaseEstimator):
+    """A recipe as a scikit-learn transformer, from texts to lines of space-separated tokens.
+
+    Follow it with `TfidfVectorizer(analyzer=str.split)`. The vectoriser's own analyser would
+    lower-case the tokens and drop the punctuation.
+
+    `recipe` is a name or a list of factors. `study` is a study file, for the recipes it defines.
+    """
+
+    def __init__(self, recipe: str | list[str] = "basic", study: str | Path | None = None) -> None:
+        self.recipe = recipe
+        self.study = study
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """There is nothing to learn; this only checks the recipe."""
+        self._resolved()
+        return self
+
+    def transform(self, X: Iterable[str]) -> list[str]:
+        recipe = self._resolved()
+        lexicons = Lexicons(own=recipe.lists)
+        return [line for block in in_blocks(_texts(X)) for line in clean(block, recipe, lexicons)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+    def _resolved(self) -> Recipe:
+        if self.study is None:
+            return recipe_named(self.recipe) if isinstance(self.recipe, str) else combine(self.recipe)
+        cookbook = parse(read_config(Path(self.study))).cookbook
+        return cookbook.recipe(self.recipe) if isinstance(self.recipe, str) else cookbook.combine(list(self.recipe))
+
+
+def read_scores(folder: str | Path) -> pd.DataFrame:
+    """The `scores.csv` of a study's folder, such as `results/quick`: one row for each cell."""
+    names = ("table", "corpus", "model", "row", "dataset", "classifier")
+    scores = pd.read_csv(Path(folder, "scores.csv"), converters=dict.fromkeys(names, str))
+    if (scores["format"] > FORMAT).any():
+        raise UserError(f"{folder} was written by a newer affectprep. Upgrade.")
+    return scores.drop(columns="format")
+
+
+def load_model(folder: str | Path, trust_code: bool = False) -> Model:
+    """What `affectprep export` wrote. Its `predict(texts)` gives a label for each text."""
+    return Model(Path(folder), trust_code)
+
+
+def _texts(given: Any) -> list[str]:
+    if isinstance(given, str):
+        raise TypeError("expected several texts, not one string")
+    if getattr(given, "ndim", 1) == 2:
+        if given.shape[1] != 1:
+            raise ValueError(f"expected one column of texts, not {given.shape[1]}")
+        given = np.asarray(given)[:, 0]
+    texts = list(given)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"text {index} is {text!r}, not a string")
+    return texts

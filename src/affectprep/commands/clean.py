@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+from tqdm import tqdm
+
+from affectprep.errors import UserError
+from affectprep.files import decode, split_lines
+from affectprep.text import engine
+from affectprep.text.blocks import in_blocks
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.recipes import Recipe, combine, recipe_named
+
+
+def clean(file: Path | None, name: str, factors: str, explain: bool, configfile: Path | None) -> None:
+    recipe = _recipe(name, factors, configfile)
+    lexicons, documents = Lexicons(own=recipe.lists), read_lines(file)
+    with tqdm(total=len(documents), unit=" texts", delay=3, disable=None) as progress:
+        for block in in_blocks(documents):
+            if explain:
+                stages = {"text": block} | engine.explain(block, recipe, lexicons)
+                width = max(map(len, stages))
+                for number in range(len(block)):
+                    print(*(f"{stage:{width}}  {lines[number]}" for stage, lines in stages.items()), "", sep="\n")
+            else:
+                sys.stdout.writelines(line + "\n" for line in engine.clean(block, recipe, lexicons))
+            progress.update(len(block))
+
+
+def read_lines(file: Path | None) -> list[str]:
+    if file is None or str(file) == "-":
+        return split_lines(decode("standard input", sys.stdin.buffer.read()))
+    return split_lines(decode(file, file.read_bytes()))
+
+
+def _recipe(name: str, factors: str, configfile: Path | None) -> Recipe:
+    if name and factors:
+        raise UserError("give either --recipe or --factors.")
+    listed = [factor.strip() for factor in factors.split(",") if factor.strip()]
+    if configfile is None:
+        return combine(listed) if listed else recipe_named(name or "basic")
+    from affectprep.study.config import parse, read_config
+
+    cookbook = parse(read_config(configfile)).cookbook
+    return cookbook.combine(listed) if listed else cookbook.recipe(name or "basic")

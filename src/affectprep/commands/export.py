@@ -1,0 +1,49 @@
+import sys
+from pathlib import Path
+
+from affectprep.commands.clean import read_lines
+from affectprep.errors import UserError
+from affectprep.exports.model import Model
+
+
+def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
+    from affectprep.analysis.recommendation import recommendations
+    from affectprep.analysis.results import Results
+    from affectprep.analysis.selection import evaluate
+    from affectprep.exports import write
+    from affectprep.study.plan import Plan
+
+    plan = Plan.of(configfile)
+    if name:
+        cell = plan.cell(name.rpartition("cells/")[2].removesuffix(".json"))
+    else:
+        found = list(recommendations(Results(plan)))
+        if len(found) != 1:
+            example = plan.cell_path(plan.default_cells[0]) if plan.default_cells else "its path"
+            raise UserError(f"this study has no single recommendation. Name a cell, such as {example}.")
+        if not (chosen := found[0].recommended or found[0].baseline):
+            raise UserError("the study is not finished. Run snakemake first.")
+        cell = chosen
+    if not all(run.path.exists() for run in cell.runs):
+        raise UserError(f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4")
+    runs = cell.candidates[evaluate(cell.candidates).chosen[0]]
+    if replicate > len(runs):
+        raise UserError(f"that cell has {len(runs)} replicates.")
+    write.export(runs[replicate - 1], target)
+    print(f"Wrote {cell.name} (replicate {replicate}) to {target}. Next: affectprep predict {target} FILE")
+
+
+def predict(folder: Path, file: Path | None, column: str, scores: bool, trust_code: bool) -> None:
+    from affectprep.report.grid import comma_separated
+    from affectprep.sources.own import read_texts
+
+    model = Model(folder, trust_code)
+    is_file = file is not None and file.exists() and not file.is_fifo()
+    texts = read_texts(file, column) if file and is_file else read_lines(file)
+    found = model.scores(texts)
+    labels = [model.classes[index] for index in found.argmax(axis=1)]
+    if scores:
+        rows = ([label, *row] for label, row in zip(labels, found.tolist(), strict=True))
+        sys.stdout.write(comma_separated(["predicted", *model.classes], rows))
+    else:
+        sys.stdout.writelines(label + "\n" for label in labels)

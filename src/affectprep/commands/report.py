@@ -1,0 +1,19 @@
+from pathlib import Path
+
+from affectprep.analysis.results import Results
+from affectprep.jobs.cells import write_cell
+from affectprep.report.page import write_report
+from affectprep.study.plan import Plan
+from affectprep.study.workflow import Workflow
+
+
+def report(configfile: Path) -> None:
+    plan = Plan.of(configfile)
+    Workflow(plan).forget_stale()
+    # A run that finished for one table also fills its cells in the others.
+    for cell in plan.default_cells:
+        if not plan.cell_path(cell).exists() and all(run.path.exists() for run in cell.runs):
+            write_cell(cell, plan.cell_path(cell))
+    results = Results(plan)
+    done = sum(results.of(cell) is not None for cell in plan.default_cells)
+    print(f"{write_report(results)}: {done:,} of {len(plan.default_cells):,} cells are finished.")

@@ -1,0 +1,67 @@
+"""Word vectors that others trained: a published baseline, or a user's file."""
+
+import re
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from affectprep.embeddings.fasttext import SubwordVectors, save_subwords
+from affectprep.embeddings.settings import Model
+from affectprep.embeddings.vectors import WordVectors, save_vectors
+from affectprep.errors import UserError
+from affectprep.sources.archives import members
+from affectprep.sources.reading import read
+from affectprep.sources.records import sources
+from affectprep.sources.vector_files import text_vectors
+
+FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+
+
+def take(settings: Model, origin: Path, folder: Path) -> dict[str, Any]:
+    if settings.type != "vectors":
+        return _save(read(sources()[settings.type], origin), folder)
+    facts = None
+    for file in members(origin):
+        if facts:
+            raise UserError(f"{origin} holds several files. Unpack it, and name the one you mean.")
+        head = file.stream.peek(4096)
+        if not (head.startswith(FASTTEXT_MAGIC) or re.match(rb"(?s)\d+ \d+\n.*[\0-\x08]", head)):
+            facts = _save(text_vectors([file]), folder)
+            continue
+        from gensim.models import KeyedVectors, fasttext
+
+        try:
+            with file.on_disk() as path:
+                if head.startswith(FASTTEXT_MAGIC):
+                    found = fasttext.load_facebook_vectors(str(path))
+                    save_subwords(folder, found, np.arange(found.bucket))
+                    facts = {"words": len(found)}
+                else:
+                    found = KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace")
+                    facts = _save(zip(found.index_to_key, found.vectors, strict=True), folder)
+        except (EOFError, ValueError, AssertionError, NotImplementedError, struct.error) as error:
+            raise UserError(f"{file.place} is damaged or cut off ({error}).") from error
+    if not facts:
+        raise UserError(f"{origin} holds no file.")
+    return facts
+
+
+def load(settings: Model, folder: Path) -> WordVectors:
+    return SubwordVectors(folder) if (folder / "subwords.npy").exists() else WordVectors(folder)
+
+
+def _save(entries: Iterable[tuple[str, np.ndarray]], folder: Path) -> dict[str, Any]:
+    """`basic` lower-cases, so a word that the file has only with capitals also serves that form."""
+    vectors: dict[str, np.ndarray] = {}
+    for word, vector in entries:
+        if word and " " not in word:  # no token holds a space
+            vectors.setdefault(word, vector)
+    if not (count := len(vectors)):
+        raise UserError("the file holds no vectors.")
+    for word, vector in list(vectors.items()):
+        vectors.setdefault(word.lower(), vector)
+    save_vectors(folder, list(vectors), np.array(list(vectors.values())))
+    return {"words": count}

@@ -1,0 +1,1 @@
+"""A trained run, taken out of the store to be used on new text."""

@@ -1,0 +1,237 @@
+# Both papers at their own sizes, for a cluster with GPUs. Read docs/cluster.md first.
+# The two corpora need a Kaggle login; `affectprep fetch` says where to put them.
+
+name: paper
+replicates: 3
+
+corpora:
+  news: { shards: 4, min_count: 5, window: 5 }
+  wikipedia: { shards: 32, min_count: 100, window: 10 }
+
+datasets:
+  imdb:
+  semeval:
+  airline:
+  iac:
+  onion:
+  reddit:
+  alm:
+  isear:
+  ssec:
+  sst5:
+  ss-twitter: { validation: 0 } # plain 10-fold: the linear classifiers choose nothing
+  semeval-3way: { validation: 0 }
+
+models: # what is not set here is as in the paper
+  cbow: { threads: 16 }
+  skipgram: { threads: 16 }
+  fasttext-cbow: { threads: 16 }
+  fasttext-skipgram: { threads: 16 }
+  glove: { threads: 16, memory_mb: 8192 }
+  elmo: { replicates: 1, device: gpu, devices: 4, threads: 8, batch: 512 }
+  bert: { replicates: 1, device: gpu, devices: 8, threads: 8 }
+  sswe:
+  deepmoji:
+  ewe:
+
+tables:
+  # ---- The first paper ----
+  table2:
+    title: The corpora under each recipe
+    kind: sizes
+    texts:
+      news: [basic, spell, stem, punc, neg, stop, pos, all-punc, all-pos, all-stop, all, all-stem, all-spell, all-neg]
+      wikipedia: [basic, all-punc, all-pos, all-stop, all-stem, all-spell, all, all-neg]
+  table4:
+    title: The labelled datasets
+    kind: datasets
+    datasets: &nine [imdb, semeval, airline, iac, onion, reddit, alm, isear, ssec]
+  table5:
+    title: Each Set A factor, and all but each, on the news corpus
+    corpus: news
+    models: [cbow, skipgram]
+    datasets: *nine
+    recipes: [stop, spell, stem, punc, pos, neg, neg-negex, all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem]
+  table6:
+    title: All Set A factors but each, on Wikipedia
+    corpus: wikipedia
+    models: &seven [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove, elmo, bert]
+    datasets: *nine
+    recipes: [all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem]
+  table7: &table7
+    title: Set A on the corpus (pre), on the dataset (post) and on both
+    corpus: wikipedia
+    models: *seven
+    datasets: *nine
+    recipes: [set-a] # each model's own `set_a`
+    placements: [pre, post, both]
+  figure2:
+    title: Scores and relative gains under Set A, by dataset
+    kind: gains
+    table: table7
+    row: pre
+  table8: &table8
+    title: Set B beside Set A, on the corpus
+    corpus: wikipedia
+    models: *seven
+    datasets: *nine
+    recipes: [all, set-a, set-b]
+  table9: &table9
+    <<: *table7
+    title: Set B on the corpus (pre), on the dataset (post) and on both
+    recipes: [set-b]
+  table10: &table10
+    title: Set B on the corpus (pre), the task's Set C on the dataset (post), and both
+    corpus: wikipedia
+    models: *seven
+    datasets: *nine
+    rows:
+      pre: { corpus: set-b }
+      post: { dataset: set-c } # for sarcasm and emotion, lemma or stem as validation decides
+      both: { corpus: set-b, dataset: set-c }
+  table11:
+    title: Set B with Set C, beside vectors pretrained for affect
+    corpus: wikipedia
+    models: [sswe, deepmoji, ewe, fasttext-cbow, fasttext-skipgram, cbow, skipgram, glove, elmo, bert]
+    datasets: *nine
+    rows:
+      best: { corpus: set-b, dataset: set-c }
+  table12: { <<: *table7, title: "SST-5: Set A in each placement", datasets: [sst5] }
+  table13: { <<: *table8, title: "SST-5: Set B beside Set A", datasets: [sst5] }
+  table14: { <<: *table9, title: "SST-5: Set B in each placement", datasets: [sst5] }
+  table15: { <<: *table10, title: "SST-5: Set B with Set C", datasets: [sst5] }
+
+  # ---- The second paper ----
+  twitter-datasets:
+    title: The two tweet datasets
+    kind: datasets
+    datasets: &tweets [ss-twitter, semeval-3way]
+    habits: true
+  twitter-tokens:
+    title: Tokens and vocabulary under each technique
+    kind: sizes
+    texts:
+      ss-twitter: &techniques
+        - tweet-basic
+        - tweet-numbers
+        - tweet-repeats
+        - tweet-caps
+        - tweet-lowercase
+        - tweet-slang
+        - tweet-elongated
+        - tweet-contractions
+        - tweet-antonyms
+        - tweet-not
+        - tweet-stop
+        - tweet-stem
+        - tweet-lemma
+        - tweet-urls
+        - tweet-spell
+        - tweet-punc
+      semeval-3way: *techniques
+  twitter-accuracy:
+    title: Each technique under three linear classifiers
+    models: [linear-svc, naive-bayes, logistic-regression]
+    datasets: *tweets
+    baseline: tweet-basic
+    recipes: *techniques
+    placements: [post]
+    metric: accuracy
+  twitter-categories:
+    title: The techniques, graded
+    kind: categories
+    table: twitter-accuracy
+
+  # ---- Beyond the papers ----
+  twitter-factorial:
+    title: Five techniques in every combination
+    kind: factorial
+    models: [logistic-regression]
+    datasets: *tweets
+    baseline: tweet-basic
+    factors: [tweet-lowercase, tweet-stem, tweet-not, stop, punc]
+    metric: accuracy
+  vectors:
+    title: Word similarity, and whether happy is nearer to joy than to sad
+    kind: probes
+    tables: [table5, table6, table7, table8, table9, table10, table11]
+  authors:
+    title: The unmasked classifier of the first paper's authors
+    optional: true
+    corpus: news
+    models: [cbow]
+    datasets: *nine
+    classifier: authors
+
+# Each is one contrast, over the datasets and models that its two sides share.
+claims:
+  neg-is-best:
+    says: Negation is the best single factor
+    better: table5/neg
+    worse: { table: table5, rows: [stop, spell, stem, punc, pos] }
+    each: true
+  all-stop-beats-all: { says: Keeping stop words beats using every factor, better: table6/all-stop, worse: table6/all }
+  all-stem-beats-all: { says: Leaving out stemming beats using every factor, better: table6/all-stem, worse: table6/all }
+  set-a-helps: { says: Set A on the corpus beats basic, better: table7/pre, worse: table7/basic }
+  pre-beats-post: { says: Set A does more on the corpus than on the dataset, better: table7/pre, worse: table7/post }
+  both-adds-little:
+    says: Under Set A, both adds less than a point to pre
+    better: table7/pre
+    worse: table7/both
+    margin: 1
+  set-b-beats-set-a: { says: Set B beats Set A, better: table8/set-b, worse: table8/set-a }
+  b-with-c-is-best:
+    says: Set B with Set C beats either alone
+    better: table10/both
+    worse: { table: table10, rows: [pre, post] }
+    each: true
+  emotion-gains-most:
+    says: Emotion gains more from Set A than sentiment and sarcasm do
+    better: { table: table7, rows: [pre], minus: basic, tasks: [emotion] }
+    worse: { table: table7, rows: [pre], minus: basic, tasks: [sentiment, sarcasm] }
+  wikipedia-beats-news:
+    says: Wikipedia beats news as a corpus
+    better: { table: table6, rows: &shared [basic, all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem] }
+    worse: { table: table5, rows: *shared }
+  trained-beats-pretrained:
+    says: The trained vectors beat those pretrained for affect
+    better: { table: table11, rows: [best], models: *seven }
+    worse: { table: table11, rows: [pretrained], models: [sswe, deepmoji, ewe] }
+  tweet-stem-helps:
+    says: On tweets, stemming helps
+    better: twitter-accuracy/tweet-stem
+    worse: twitter-accuracy/tweet-basic
+  tweet-numbers-helps:
+    says: On tweets, removing numbers helps
+    better: twitter-accuracy/tweet-numbers
+    worse: twitter-accuracy/tweet-basic
+  tweet-repeats-helps:
+    says: On tweets, marking repeated punctuation helps
+    better: twitter-accuracy/tweet-repeats
+    worse: twitter-accuracy/tweet-basic
+  # No test can show a gain of exactly nothing, so "does not help" is a gain under a quarter point.
+  tweet-punc-does-not-help:
+    says: On tweets, removing punctuation does not help
+    better: twitter-accuracy/tweet-basic
+    worse: twitter-accuracy/tweet-punc
+    margin: 0.25
+  tweet-caps-does-not-help:
+    says: On tweets, marking capitals does not help
+    better: twitter-accuracy/tweet-basic
+    worse: twitter-accuracy/tweet-caps
+    margin: 0.25
+  tweet-slang-does-not-help:
+    says: On tweets, replacing slang does not help
+    better: twitter-accuracy/tweet-basic
+    worse: twitter-accuracy/tweet-slang
+    margin: 0.25
+  tweet-spell-does-not-help:
+    says: On tweets, spelling correction does not help
+    better: twitter-accuracy/tweet-basic
+    worse: twitter-accuracy/tweet-spell
+    margin: 0.25
+  tweet-antonyms-does-not-help:
+    says: On tweets, replacing negations by antonyms does not help
+    better: twitter-accuracy/tweet-basic
+    worse: twitter-accuracy/tweet-antonyms
+    margin: 0.25
