@@ -15,7 +15,7 @@ from affectprep.study.config import parse, read_config
 from affectprep.text.blocks import in_blocks
 from affectprep.text.engine import clean
 from affectprep.text.lexicons import Lexicons
-from affectprep.text.recipes import Recipe, recipe_named, combine
+from affectprep.text.recipes import Recipe, combine, recipe_named
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -49,9 +49,15 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def _resolved(self) -> Recipe:
         if self.study is None:
-            return recipe_named(self.recipe) if isinstance(self.recipe, str) else combine(self.recipe)
+            return (
+                recipe_named(self.recipe) if isinstance(self.recipe, str) else combine(self.recipe)
+            )
         cookbook = parse(read_config(Path(self.study))).cookbook
-        return cookbook.recipe(self.recipe) if isinstance(self.recipe, str) else cookbook.combine(list(self.recipe))
+        return (
+            cookbook.recipe(self.recipe)
+            if isinstance(self.recipe, str)
+            else cookbook.combine(list(self.recipe))
+        )
 
 
 def read_scores(folder: str | Path) -> pd.DataFrame:

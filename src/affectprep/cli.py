@@ -20,9 +20,15 @@ app = typer.Typer(
 )
 
 ConfigFile = Annotated[Path, Option("--configfile", help="The study.")]
-TextColumn = Annotated[str, Option("--text", help="The column that holds the text.", metavar="COLUMN")]
-LabelColumn = Annotated[str, Option("--label", help="The column that holds the label.", metavar="COLUMN")]
-SplitColumn = Annotated[str, Option("--split", help="A column that says train, validation or test.", metavar="COLUMN")]
+TextColumn = Annotated[
+    str, Option("--text", help="The column that holds the text.", metavar="COLUMN")
+]
+LabelColumn = Annotated[
+    str, Option("--label", help="The column that holds the label.", metavar="COLUMN")
+]
+SplitColumn = Annotated[
+    str, Option("--split", help="A column that says train, validation or test.", metavar="COLUMN")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 DEFAULT = Path("config.yaml")
 
@@ -35,7 +41,9 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _top(
-    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """Which text preprocessing helps your classifier, and where it should go.
 
@@ -50,7 +58,9 @@ def init(
     folder: Annotated[Path, Argument(help="Where to write it. Nothing there is overwritten.")],
     dataset: Annotated[Path | None, Option(help="Your labelled texts.")] = None,
     corpus: Annotated[Path | None, Option(help="Your text for the embeddings.")] = None,
-    study: Annotated[str, Option(help="A built-in study to copy (quick, laptop, paper), or a name for yours.")] = "",
+    study: Annotated[
+        str, Option(help="A built-in study to copy (quick, laptop, paper), or a name for yours.")
+    ] = "",
     text: TextColumn = "",
     label: LabelColumn = "",
     split: SplitColumn = "",
@@ -69,11 +79,15 @@ def init(
 
 @app.command()
 def clean(
-    file: Annotated[Path | None, Argument(help="One document a line. Standard input, unless given.")] = None,
+    file: Annotated[
+        Path | None, Argument(help="One document a line. Standard input, unless given.")
+    ] = None,
     recipe: Annotated[str, Option(help="A recipe's name. [default: basic]")] = "",
     factors: Annotated[str, Option(help="Or factors, separated by commas.")] = "",
     explain: Annotated[bool, Option("--explain", help="Show the text after each factor.")] = False,
-    configfile: Annotated[Path | None, Option(help="A study that defines recipes of its own.")] = None,
+    configfile: Annotated[
+        Path | None, Option(help="A study that defines recipes of its own.")
+    ] = None,
 ) -> None:
     """Print each document as one line of tokens.
 
@@ -137,7 +151,9 @@ def report(configfile: ConfigFile = DEFAULT) -> None:
 @app.command()
 def fetch(
     to: Annotated[Path, Option(help="The folder to fill.")],
-    names: Annotated[list[str] | None, Argument(help="Sources to fetch, in place of a study's.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(help="Sources to fetch, in place of a study's.")
+    ] = None,
     configfile: ConfigFile = DEFAULT,
 ) -> None:
     """Make a mirror of a study's sources, to carry to a machine with no internet.
@@ -153,9 +169,16 @@ def fetch(
 
 @app.command()
 def prune(
-    configfile: Annotated[list[Path] | None, Option(help="The study; repeat it for each that shares the store.")] = None,
-    unused: Annotated[bool, Option("--unused", help="Also the embeddings and runs that none of these studies uses.")] = False,
-    delete: Annotated[bool, Option("--delete", help="Do it. Otherwise it only says what would go.")] = False,
+    configfile: Annotated[
+        list[Path] | None, Option(help="The study; repeat it for each that shares the store.")
+    ] = None,
+    unused: Annotated[
+        bool,
+        Option("--unused", help="Also the embeddings and runs that none of these studies uses."),
+    ] = False,
+    delete: Annotated[
+        bool, Option("--delete", help="Do it. Otherwise it only says what would go.")
+    ] = False,
 ) -> None:
     """Free the store's disk. By default, only what is quick to make again goes.
 
@@ -170,7 +193,9 @@ def prune(
 
 @app.command()
 def export(
-    cell: Annotated[str, Argument(help="A cell's target name. The report's own choice, unless given.")] = "",
+    cell: Annotated[
+        str, Argument(help="A cell's target name. The report's own choice, unless given.")
+    ] = "",
     to: Annotated[Path, Option(help="A new folder.")] = Path("model"),
     replicate: Annotated[int, Option(min=1, help="Which of the cell's replicates.")] = 1,
     configfile: ConfigFile = DEFAULT,
@@ -189,10 +214,14 @@ def export(
 @app.command()
 def predict(
     model: Annotated[Path, Argument(help="What `affectprep export` wrote.")],
-    file: Annotated[Path | None, Argument(help="One text a line, or a table. Standard input, unless given.")] = None,
+    file: Annotated[
+        Path | None, Argument(help="One text a line, or a table. Standard input, unless given.")
+    ] = None,
     text: TextColumn = "",
     scores: Annotated[bool, Option("--scores", help="Print CSV, with each class's score.")] = False,
-    trust_code: Annotated[bool, Option("--trust-code", help="Run the export's own Python factors.")] = False,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Run the export's own Python factors.")
+    ] = False,
 ) -> None:
     """Print a label for each text.
 

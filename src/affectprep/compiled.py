@@ -17,12 +17,16 @@ from affectprep.files import cache_folder
 _FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 if "SLURM_JOB_ID" in os.environ:  # a lock need not hold between the nodes of a shared file system
-    numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(cache_folder() / "numba" / socket.gethostname())
+    numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(
+        cache_folder() / "numba" / socket.gethostname()
+    )
 
 
 def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
     """Compiled on first use, and cached on disk. `exact` keeps the order of float operations."""
-    compiled = numba.njit(cache=True, nogil=True, fastmath=not exact and _FAST, error_model="numpy")(function)
+    compiled = numba.njit(
+        cache=True, nogil=True, fastmath=not exact and _FAST, error_model="numpy"
+    )(function)
     cache, save = compiled._cache, compiled._cache.save_overload
 
     # numba writes its index and its code apart, so two jobs at once could pair them wrongly.

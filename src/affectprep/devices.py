@@ -39,7 +39,9 @@ def _tensorflow(device: str, threads: int, replicas: int) -> Devices:
         if device == "cpu":
             tf.config.set_visible_devices([], "GPU")
             virtual = [tf.config.LogicalDeviceConfiguration()] * replicas
-            tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], virtual)
+            tf.config.set_logical_device_configuration(
+                tf.config.list_physical_devices("CPU")[0], virtual
+            )
 
     if device == "tpu":
         # Without a name, the resolver would go and ask a cloud's metadata service for one.
@@ -71,7 +73,9 @@ def _jax(device: str, threads: int, replicas: int) -> Devices:
         found = []
     _require(device, replicas, len(found))
     if replicas > 1:
-        keras.distribution.set_distribution(keras.distribution.DataParallel(devices=found[:replicas], auto_shard_dataset=False))
+        keras.distribution.set_distribution(
+            keras.distribution.DataParallel(devices=found[:replicas], auto_shard_dataset=False)
+        )
     return Devices(nullcontext, replicas)
 
 

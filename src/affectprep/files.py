@@ -18,6 +18,7 @@ from affectprep.errors import UserError
 
 FORMAT = 1  # of every JSON file and array archive that is stored
 REMEMBERED_FROM = 64 * 2**20  # bytes
+_UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")  # accents, quotes and emoji
 
 
 def cache_folder() -> Path:
@@ -41,9 +42,7 @@ def visible_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found = [
-        Path(folder, name)
-        for folder, _, names in os.walk(path, followlinks=True)
-        for name in names
+        Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names
     ]
     return sorted(file for file in found if not is_hidden(file.relative_to(path).as_posix()))
 
@@ -76,9 +75,18 @@ def decode(path: Path | str, data: bytes) -> str:
     """A user's text as their editor saved it: UTF-8, UTF-16 or Windows-1252."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     if "\0" in text:
         raise UserError(f"{path} is not plain text. Save it as UTF-8.")
+    # Read as Windows-1252, its UTF-8 parts would be garbled without a word.
+    if (
+        data
+        and decoded.original_encoding not in ("utf-8", "utf-16le", "utf-16be")
+        and _UTF8.search(data)
+    ):
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise UserError(f"{path}, line {line}: the file mixes UTF-8 with another encoding.")
     return text
 
 

@@ -8,4 +8,6 @@ SNAKEFILE = str(ROOT / "Snakefile")
 
 
 def built_in_studies() -> dict[str, Path]:
-    return {"quick": ROOT / "config.yaml"} | {path.stem: path for path in sorted(ROOT.glob("studies/*.yaml"))}
+    return {"quick": ROOT / "config.yaml"} | {
+        path.stem: path for path in sorted(ROOT.glob("studies/*.yaml"))
+    }

@@ -4,21 +4,19 @@
 rule cell:
     """Score one place of a table, with its interval."""
     input:
-        lambda wildcards: [str(run.path) for run in study.plan.cell(wildcards.cell).runs],
+        study.cell_runs,
     output:
         study.folder / "cells/{cell}.json",
         study.folder / "cells/{cell}.npz",
     log:
         study.folder / "logs/cells/{cell}.log",
-    benchmark:
-        study.folder / "benchmarks/cells/{cell}.tsv"
     conda:
         "../../envs/cpu.yaml"
     resources:
         **study.light,
     params:
-        cell=lambda wildcards: study.plan.cell(wildcards.cell),
-        digest=lambda wildcards: study.plan.cell(wildcards.cell).digest,
+        cell=study.cell,
+        digest=study.cell_digest,
     script:
         "../scripts/cell.py"
 
@@ -66,6 +64,8 @@ rule scores:
 
 
 use rule scores as claims with:
+    input:
+        rules.scores.output,
     output:
         study.folder / "claims.md",
         report(study.folder / "claims.csv", category="Study"),
@@ -85,7 +85,7 @@ use rule scores as audit with:
 
 use rule scores as report with:
     input:
-        study.all_cells,
+        rules.scores.output,
         study.all_audits,
         study.all_tables,
     output:

@@ -36,4 +36,11 @@ def grade(gains: dict[str, np.ndarray]) -> dict[str, str]:
 
 
 def published_grade(row: str) -> str:
-    return next((g for g, names in PUBLISHED.items() if row.removeprefix("tweet-") in names.split() and row.startswith("tweet-")), "")
+    return next(
+        (
+            g
+            for g, names in PUBLISHED.items()
+            if row.removeprefix("tweet-") in names.split() and row.startswith("tweet-")
+        ),
+        "",
+    )

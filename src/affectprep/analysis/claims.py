@@ -25,7 +25,9 @@ class Verdict:
 def judge(results: Results) -> list[Verdict]:
     """The family is every claim of the study, so finishing more of it makes no verdict stricter."""
     verdicts = [_measure(results, name, claim) for name, claim in results.study.claims.items()]
-    tested = {i: verdict.p_value for i, verdict in enumerate(verdicts) if verdict.p_value is not None}
+    tested = {
+        i: verdict.p_value for i, verdict in enumerate(verdicts) if verdict.p_value is not None
+    }
     for i, p_value in zip(tested, holm(list(tested.values()), len(verdicts)), strict=True):
         decided = verdicts[i].verdict if p_value < 1 - LEVEL else UNDECIDED
         verdicts[i] = replace(verdicts[i], verdict=decided, p_value=p_value)
@@ -46,7 +48,9 @@ def _measure(results: Results, name: str, claim: Claim) -> Verdict:
     tables = [study.cell_table(side.table) for side in sides]
     shared_datasets = [d for d in study.datasets_of(tables[0]) if d in study.datasets_of(tables[1])]
     shared_models = [m for m in study.models_of(tables[0]) if m in study.models_of(tables[1])]
-    datasets = [[d for d in shared_datasets if not s.tasks or study.task(d) in s.tasks] for s in sides]
+    datasets = [
+        [d for d in shared_datasets if not s.tasks or study.task(d) in s.tasks] for s in sides
+    ]
     models = [side.models or shared_models for side in sides]
 
     left_out = {
@@ -78,13 +82,17 @@ def _measure(results: Results, name: str, claim: Claim) -> Verdict:
 
 
 def _unfit(results: Results, side: Side, model: str, datasets: list[str]) -> str:
-    samples = results.samples(side.table, [model], [*side.rows, *filter(None, [side.minus])], datasets)
+    samples = results.samples(
+        side.table, [model], [*side.rows, *filter(None, [side.minus])], datasets
+    )
     if not samples:
         return "not run"
     if not samples[0].estimate().has_interval:
         return "one replicate"
     settings = results.study.models.get(model)
-    if results.cell(side.table, model, RANDOM, datasets[0]) and not (settings and settings.pretrained):
+    if results.cell(side.table, model, RANDOM, datasets[0]) and not (
+        settings and settings.pretrained
+    ):
         gain = gain_over_random(results, side.table, model)
         if gain is None:
             return "its control is not run"
@@ -93,6 +101,12 @@ def _unfit(results: Results, side: Side, model: str, datasets: list[str]) -> str
     return ""
 
 
-def _side(results: Results, side: Side, rows: list[str], models: list[str], datasets: list[str]) -> Sample:
+def _side(
+    results: Results, side: Side, rows: list[str], models: list[str], datasets: list[str]
+) -> Sample:
     total = mean(results.samples(side.table, models, rows, datasets))
-    return total - mean(results.samples(side.table, models, [side.minus], datasets)) if side.minus else total
+    return (
+        total - mean(results.samples(side.table, models, [side.minus], datasets))
+        if side.minus
+        else total
+    )

@@ -68,7 +68,9 @@ class Sample:
         v_rows = float(self.resamples.mean(axis=0).var(ddof=1))
         # Satterthwaite's degrees of freedom
         spread = v_seed**2 / max(count - 1, 1) + v_rows**2 / max(sum(self.rows.values()) - 1, 1)
-        return Estimate(value, sqrt(v_seed + v_rows), (v_seed + v_rows) ** 2 / spread if spread else inf)
+        return Estimate(
+            value, sqrt(v_seed + v_rows), (v_seed + v_rows) ** 2 / spread if spread else inf
+        )
 
 
 def weighted_sum(terms: Sequence[tuple[float, Sample]]) -> Sample:

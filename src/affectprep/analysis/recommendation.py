@@ -44,7 +44,9 @@ def recommend(results: Results, table: str, dataset: str) -> Recommendation:
     by_model: dict[str, Evaluation] = {}
     for model in dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL):
         own = [cell for cell in cells if cell.model == model]
-        by_model[model] = evaluate({f"{c.name} {r}": runs for c in own for r, runs in c.candidates.items()})
+        by_model[model] = evaluate(
+            {f"{c.name} {r}": runs for c in own for r, runs in c.candidates.items()}
+        )
     model = max(by_model, key=lambda name: by_model[name].validation or 0)
     best = by_model[model]
     cell = results.plan.cell(Counter(best.chosen).most_common(1)[0][0].split()[0])

@@ -41,25 +41,35 @@ class Results:
         if cell.name not in self._loaded:
             path = self.plan.cell_path(cell)
             data = read_json(path) if path.exists() else {}
-            self._loaded[cell.name] = Result(cell, path, data) if data.get("digest") == cell.digest else None
+            self._loaded[cell.name] = (
+                Result(cell, path, data) if data.get("digest") == cell.digest else None
+            )
         return self._loaded[cell.name]
 
     def cell(self, table: str, model: str, row: str, dataset: str) -> Cell | None:
         return self.plan.cells.get(f"{table}/{model}/{self.plan.row_name(model, row)}/{dataset}")
 
-    def sample(self, table: str, model: str, row: str, dataset: str, metric: str = "") -> Sample | None:
+    def sample(
+        self, table: str, model: str, row: str, dataset: str, metric: str = ""
+    ) -> Sample | None:
         cell = self.cell(table, model, row, dataset)
         result = cell and self.of(cell)
         return result.sample(metric or self.study.cell_table(table).metric) if result else None
 
-    def samples(self, table: str, models: list[str], rows: list[str], datasets: list[str]) -> list[Sample]:
+    def samples(
+        self, table: str, models: list[str], rows: list[str], datasets: list[str]
+    ) -> list[Sample]:
         """All of them, or none if any is missing: a mean is never taken over what happens to be there."""
         found = [self.sample(table, m, r, d) for m in models for r in rows for d in datasets]
         return [] if None in found else [sample for sample in found if sample]
 
     def baseline(self, table: str, model: str) -> str:
         settings = self.study.models.get(model)
-        return PRETRAINED if settings and settings.pretrained else self.study.cell_table(table).baseline
+        return (
+            PRETRAINED
+            if settings and settings.pretrained
+            else self.study.cell_table(table).baseline
+        )
 
     def gain(self, cell: Cell) -> Estimate | None:
         """Over the baseline row of the same model."""

@@ -11,7 +11,9 @@ def scores(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     return {metric: float(values[0, 0]) for metric, values in found.items()}
 
 
-def resampled(labels: np.ndarray, predicted: np.ndarray, seed: int, resamples: int = RESAMPLES) -> dict[str, np.ndarray]:
+def resampled(
+    labels: np.ndarray, predicted: np.ndarray, seed: int, resamples: int = RESAMPLES
+) -> dict[str, np.ndarray]:
     """Per replicate (a row of `predicted`) and bootstrap resample.
 
     The resamples follow from the seed and the number of rows alone, so any two runs on one split
@@ -26,11 +28,16 @@ def resampled(labels: np.ndarray, predicted: np.ndarray, seed: int, resamples: i
     return {metric: np.concatenate([part[metric] for part in parts], axis=1) for metric in METRICS}
 
 
-def _weighted(weights: np.ndarray, labels: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+def _weighted(
+    weights: np.ndarray, labels: np.ndarray, predicted: np.ndarray
+) -> dict[str, np.ndarray]:
     """Scores where row j counts `weights[i, j]` times."""
     classes = np.arange(max(labels.max(), predicted.max()) + 1)
     actual, said = labels[:, None] == classes, predicted[..., None] == classes
     support, claimed, right = weights @ actual, weights @ said, weights @ (said & actual)
     f1 = 2 * right / np.maximum(support + claimed, 1)
     percent = 100 / len(labels)
-    return {"weighted_f1": percent * (f1 * support).sum(axis=-1), "accuracy": percent * right.sum(axis=-1)}
+    return {
+        "weighted_f1": percent * (f1 * support).sum(axis=-1),
+        "accuracy": percent * right.sum(axis=-1),
+    }

@@ -25,11 +25,17 @@ class Evaluation:
 def evaluate(candidates: Mapping[str, list[Entry]]) -> Evaluation:
     """Each candidate is the replicates of a run, all on one split."""
     first = next(iter(candidates.values()))[0]
-    predictions = {name: [Predictions.load(run.path) for run in runs] for name, runs in candidates.items()}
-    return evaluate_predictions(predictions, first.inputs["splits"][0].digest, "seed" not in first.settings)
+    predictions = {
+        name: [Predictions.load(run.path) for run in runs] for name, runs in candidates.items()
+    }
+    return evaluate_predictions(
+        predictions, first.inputs["splits"][0].digest, "seed" not in first.settings
+    )
 
 
-def evaluate_predictions(candidates: Mapping[str, list[Predictions]], split: str, deterministic: bool) -> Evaluation:
+def evaluate_predictions(
+    candidates: Mapping[str, list[Predictions]], split: str, deterministic: bool
+) -> Evaluation:
     """Each fold chooses for itself, because its validation rows are other folds' test rows."""
     shared = next(iter(candidates.values()))[0]
     is_test = shared.role == TEST
@@ -40,7 +46,9 @@ def evaluate_predictions(candidates: Mapping[str, list[Predictions]], split: str
         best, rows = next(iter(candidates)), in_fold & (shared.role == VALIDATION)
         if rows.any():
             merit = {
-                name: np.mean([scores(run.label[rows], run.predicted[rows])["weighted_f1"] for run in runs])
+                name: np.mean(
+                    [scores(run.label[rows], run.predicted[rows])["weighted_f1"] for run in runs]
+                )
                 for name, runs in candidates.items()
             }
             best = max(merit, key=merit.__getitem__)
@@ -54,7 +62,18 @@ def evaluate_predictions(candidates: Mapping[str, list[Predictions]], split: str
     replicates = [scores(labels, replicate) for replicate in predicted]
     resamples = resampled(labels, predicted, seed=int(split, 16))
     samples = {
-        metric: Sample(np.array([r[metric] for r in replicates]), resamples[metric], {split: len(labels)}, deterministic)
+        metric: Sample(
+            np.array([r[metric] for r in replicates]),
+            resamples[metric],
+            {split: len(labels)},
+            deterministic,
+        )
         for metric in METRICS
     }
-    return Evaluation(chosen, float(np.mean(validation)) if validation else None, samples, len(labels), deterministic)
+    return Evaluation(
+        chosen,
+        float(np.mean(validation)) if validation else None,
+        samples,
+        len(labels),
+        deterministic,
+    )

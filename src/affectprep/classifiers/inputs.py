@@ -92,7 +92,9 @@ def random_vectors(types: int, like: Inputs, rows: np.ndarray, seed: int) -> np.
 def as_the_authors(tokens: Tokens, inputs: Inputs, train: np.ndarray, classes: int) -> "Padded":
     """Only the 4,999 commonest training words, and of those the last 100 (or 50) of a text."""
     offsets = tokens.document_offsets
-    counts = np.bincount(tokens.ids[ranges(offsets[train], np.diff(offsets)[train])], minlength=len(tokens.types))
+    counts = np.bincount(
+        tokens.ids[ranges(offsets[train], np.diff(offsets)[train])], minlength=len(tokens.types)
+    )
     common = np.zeros(len(tokens.types), bool)
     common[np.argsort(-counts, kind="stable")[: min(4999, np.count_nonzero(counts))]] = True
     return Padded(inputs, common[tokens.ids], offsets, 100 if classes == 2 else 50)

@@ -29,7 +29,11 @@ class KerasTrainer:
 
     def __init__(self, settings: Lstm, weights: Weights, seed: int) -> None:
         self.bucket = 1 if settings.type == "authors" else BUCKET  # its texts are of one length
-        self.names = [n for n in ("mix", "scale", "kernel", "recurrent", "bias", "head", "head_bias") if n in weights]
+        self.names = [
+            n
+            for n in ("mix", "scale", "kernel", "recurrent", "bias", "head", "head_bias")
+            if n in weights
+        ]
         # The model is small: one device, and float32, so that it agrees with the other trainer.
         with use_device(settings.device, settings.threads, replicas=1, mixed=False).scope():
             keras.utils.set_random_seed(seed)
@@ -64,10 +68,16 @@ def _model(settings: Lstm, weights: Weights) -> Any:
     vectors, mask = keras.Input((None, *layers, width)), keras.Input((None,), dtype="bool")
     x = LayerMix()(vectors) if layers else vectors
     if settings.type == "authors":
-        x = keras.layers.LSTM(units, dropout=settings.dropout, recurrent_dropout=settings.dropout)(x, mask=mask)
+        x = keras.layers.LSTM(units, dropout=settings.dropout, recurrent_dropout=settings.dropout)(
+            x, mask=mask
+        )
     else:
         x = keras.layers.Dropout(settings.dropout)(keras.layers.LSTM(units)(x, mask=mask))
     model = keras.Model([vectors, mask], keras.layers.Dense(outputs)(x))
-    loss = keras.losses.BinaryCrossentropy if outputs == 1 else keras.losses.SparseCategoricalCrossentropy
+    loss = (
+        keras.losses.BinaryCrossentropy
+        if outputs == 1
+        else keras.losses.SparseCategoricalCrossentropy
+    )
     model.compile(keras.optimizers.Adam(settings.learning_rate), loss(from_logits=True))
     return model

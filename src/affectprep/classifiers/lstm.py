@@ -91,7 +91,9 @@ def fit(
         log.info("epoch %d: loss %.4f, validation %.4f", epoch + 1, training, losses[-1])
         weights = trainer.get_weights()
         if not all(np.isfinite(x).all() for x in (training, losses[-1], *weights.values())):
-            raise UserError(f"the LSTM's loss turned NaN in epoch {epoch + 1}. Lower its learning_rate.")
+            raise UserError(
+                f"the LSTM's loss turned NaN in epoch {epoch + 1}. Lower its learning_rate."
+            )
         if epoch == 0 or losses[-1] < losses[best_epoch] - settings.min_delta:
             best_epoch, best = epoch, weights
         elif epoch - best_epoch >= settings.patience:
@@ -102,7 +104,9 @@ def fit(
 
 def logits(trainer: Trainer, inputs: Inputs, rows: np.ndarray, batch: int = 128) -> np.ndarray:
     order = np.argsort(inputs.lengths[rows], kind="stable")
-    parts = [trainer.logits(inputs.batch(rows[order[i : i + batch]])) for i in range(0, len(rows), batch)]
+    parts = [
+        trainer.logits(inputs.batch(rows[order[i : i + batch]])) for i in range(0, len(rows), batch)
+    ]
     return np.concatenate(parts)[np.argsort(order)]
 
 

@@ -20,7 +20,11 @@ def tanh(x: np.float32) -> np.float32:
     s = x * x
     p = f32(3.48658075e-3) + s * (f32(2.04718127e-5) + s * f32(1.31842012e-8))
     q = f32(2.58419748e-2) + s * (f32(3.27138356e-4) + s * f32(7.70265379e-7))
-    return x * (f32(0.999999906) + s * (f32(0.133731967) + s * p)) / (ONE + s * (f32(0.467064936) + s * q))
+    return (
+        x
+        * (f32(0.999999906) + s * (f32(0.133731967) + s * p))
+        / (ONE + s * (f32(0.467064936) + s * q))
+    )
 
 
 @kernel
@@ -126,7 +130,9 @@ def backward(
 
 
 @kernel
-def adam(weights: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: float) -> None:
+def adam(
+    weights: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: float
+) -> None:
     """Keras's form, with the correction of bias already in the rate."""
     for j in range(len(weights)):
         m = mean[j] + f32(0.1) * (gradient[j] - mean[j])

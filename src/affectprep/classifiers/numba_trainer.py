@@ -35,7 +35,9 @@ class NumbaTrainer:
         return {name: array.copy() for name, array in self.weights.items()}
 
     def set_weights(self, weights: Weights) -> None:
-        self.weights = {name: np.array(array, np.float32, order="C") for name, array in weights.items()}
+        self.weights = {
+            name: np.array(array, np.float32, order="C") for name, array in weights.items()
+        }
 
     def logits(self, batch: Batch) -> np.ndarray:
         order, _, _, final = self._forward(batch)
@@ -77,14 +79,20 @@ class NumbaTrainer:
         projected = self._buffer("projected", len(batch.table), 4)
         np.dot(batch.table, self.weights["kernel"], projected)
         recurrent, bias = self.weights["recurrent"], self.weights["bias"]
-        final = kernels.forward(projected, ids, starts, recurrent, bias, *self._token_buffers(len(ids)))
+        final = kernels.forward(
+            projected, ids, starts, recurrent, bias, *self._token_buffers(len(ids))
+        )
         return _Pass(order, ids, starts, final)
 
     def _head(self, final: np.ndarray) -> np.ndarray:
         return final @ self.weights["head"] + self.weights["head_bias"]
 
     def _token_buffers(self, tokens: int) -> tuple[np.ndarray, ...]:
-        return self._buffer("gates", tokens, 4), self._buffer("cells", tokens, 1), self._buffer("previous", tokens, 1)
+        return (
+            self._buffer("gates", tokens, 4),
+            self._buffer("cells", tokens, 1),
+            self._buffer("previous", tokens, 1),
+        )
 
     def _buffer(self, name: str, rows: int, width: int) -> np.ndarray:
         """Kept between batches, because the system's fresh pages cost more than filling them."""

@@ -42,4 +42,6 @@ class Majority(Settings):
 
 
 LINEAR = ("linear-svc", "naive-bayes", "logistic-regression")
-TYPES: dict[str, type[Settings]] = {"lstm": Lstm, "authors": Authors} | dict.fromkeys(LINEAR, Linear)
+TYPES: dict[str, type[Settings]] = {"lstm": Lstm, "authors": Authors} | dict.fromkeys(
+    LINEAR, Linear
+)

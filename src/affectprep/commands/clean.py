@@ -11,7 +11,9 @@ from affectprep.text.lexicons import Lexicons
 from affectprep.text.recipes import Recipe, combine, recipe_named
 
 
-def clean(file: Path | None, name: str, factors: str, explain: bool, configfile: Path | None) -> None:
+def clean(
+    file: Path | None, name: str, factors: str, explain: bool, configfile: Path | None
+) -> None:
     recipe = _recipe(name, factors, configfile)
     lexicons, documents = Lexicons(own=recipe.lists), read_lines(file)
     with tqdm(total=len(documents), unit=" texts", delay=3, disable=None) as progress:
@@ -20,7 +22,11 @@ def clean(file: Path | None, name: str, factors: str, explain: bool, configfile:
                 stages = {"text": block} | engine.explain(block, recipe, lexicons)
                 width = max(map(len, stages))
                 for number in range(len(block)):
-                    print(*(f"{stage:{width}}  {lines[number]}" for stage, lines in stages.items()), "", sep="\n")
+                    print(
+                        *(f"{stage:{width}}  {lines[number]}" for stage, lines in stages.items()),
+                        "",
+                        sep="\n",
+                    )
             else:
                 sys.stdout.writelines(line + "\n" for line in engine.clean(block, recipe, lexicons))
             progress.update(len(block))

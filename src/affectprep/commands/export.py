@@ -20,17 +20,23 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
         found = list(recommendations(Results(plan)))
         if len(found) != 1:
             example = plan.cell_path(plan.default_cells[0]) if plan.default_cells else "its path"
-            raise UserError(f"this study has no single recommendation. Name a cell, such as {example}.")
+            raise UserError(
+                f"this study has no single recommendation. Name a cell, such as {example}."
+            )
         if not (chosen := found[0].recommended or found[0].baseline):
             raise UserError("the study is not finished. Run snakemake first.")
         cell = chosen
     if not all(run.path.exists() for run in cell.runs):
-        raise UserError(f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4")
+        raise UserError(
+            f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4"
+        )
     runs = cell.candidates[evaluate(cell.candidates).chosen[0]]
     if replicate > len(runs):
         raise UserError(f"that cell has {len(runs)} replicates.")
     write.export(runs[replicate - 1], target)
-    print(f"Wrote {cell.name} (replicate {replicate}) to {target}. Next: affectprep predict {target} FILE")
+    print(
+        f"Wrote {cell.name} (replicate {replicate}) to {target}. Next: affectprep predict {target} FILE"
+    )
 
 
 def predict(folder: Path, file: Path | None, column: str, scores: bool, trust_code: bool) -> None:

@@ -55,18 +55,26 @@ tables:
 """
 
 
-def init(folder: Path, study: str, dataset: Path | None, corpus: Path | None, columns: dict[str, str]) -> None:
-    profiles = {path.relative_to(ROOT): path.read_text() for path in ROOT.glob("profiles/*/config.yaml")}
+def init(
+    folder: Path, study: str, dataset: Path | None, corpus: Path | None, columns: dict[str, str]
+) -> None:
+    profiles = {
+        path.relative_to(ROOT): path.read_text() for path in ROOT.glob("profiles/*/config.yaml")
+    }
     links = {Path(path.parent.name): path.parent for path in profiles}  # where --profile looks
     for name in ("config.yaml", "Snakefile", *profiles, *links):
         if os.path.lexists(folder / name):
-            raise UserError(f"{folder / name} exists already, and is never overwritten. Name another folder.")
+            raise UserError(
+                f"{folder / name} exists already, and is never overwritten. Name another folder."
+            )
     if any(columns.values()) and not dataset:
         raise UserError("--text, --label and --split name the columns of a --dataset.")
 
     if dataset or corpus:
         if study in ("laptop", "paper"):
-            raise UserError(f"the {study} study has its own data. Copy it first, then add yours to its config.yaml.")
+            raise UserError(
+                f"the {study} study has its own data. Copy it first, then add yours to its config.yaml."
+            )
         config = _own_study(folder, study, dataset, corpus, columns)
     elif (study or "quick") in built_in_studies():
         config = built_in_studies()[study or "quick"].read_text()
@@ -76,20 +84,31 @@ def init(folder: Path, study: str, dataset: Path | None, corpus: Path | None, co
     folder.mkdir(parents=True, exist_ok=True)
     with chdir(folder):  # a study's paths start from its folder
         hours = estimate(Plan.of(yaml.safe_load(config)), [])["total"]["core_hours"]
-    for name, text in {Path("config.yaml"): config, Path("Snakefile"): SNAKEFILE, **profiles}.items():
+    for name, text in {
+        Path("config.yaml"): config,
+        Path("Snakefile"): SNAKEFILE,
+        **profiles,
+    }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
     for name, target in links.items():
         (folder / name).symlink_to(target)
-    print(f"Wrote {folder / 'config.yaml'}. It should take about {hours * 60:,.0f} minutes of one core. Next:\n")
+    print(
+        f"Wrote {folder / 'config.yaml'}. It should take about {hours * 60:,.0f} minutes of one core. Next:\n"
+    )
     print(f"  cd {shlex.quote(str(folder))} && snakemake --cores {os.cpu_count()}")
 
 
-def _own_study(folder: Path, study: str, dataset: Path | None, corpus: Path | None, columns: dict[str, str]) -> str:
+def _own_study(
+    folder: Path, study: str, dataset: Path | None, corpus: Path | None, columns: dict[str, str]
+) -> str:
     def entry(path: Path, **settings: object) -> str:
         inside = path.resolve().is_relative_to(folder.resolve())
         place = path.resolve().relative_to(folder.resolve()) if inside else path.resolve()
-        lines = [f"    {key}: {_quoted(value)}\n" for key, value in {"path": str(place), **settings}.items()]
+        lines = [
+            f"    {key}: {_quoted(value)}\n"
+            for key, value in {"path": str(place), **settings}.items()
+        ]
         return f"  {_quoted(_name(path))}:\n{''.join(lines)}"
 
     datasets = "  sentence-polarity: { train_rows: 4000 }\n"
@@ -107,14 +126,26 @@ def _own_study(folder: Path, study: str, dataset: Path | None, corpus: Path | No
         print(f"The corpus begins: {first[0][:70]!r}\n")
         corpora = entry(corpus)
     name = _name(dataset) if dataset else "sentence-polarity"
-    return STUDY.format(name=_quoted(study or (name if dataset and name != "store" else "mine")), dataset_name=name, datasets=datasets, corpora=corpora)
+    return STUDY.format(
+        name=_quoted(study or (name if dataset and name != "store" else "mine")),
+        dataset_name=name,
+        datasets=datasets,
+        corpora=corpora,
+    )
 
 
 def _name(path: Path) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", path.resolve().name.partition(".")[0].lower()).strip("-")[:40] or "mine"
+    return (
+        re.sub(r"[^a-z0-9]+", "-", path.resolve().name.partition(".")[0].lower()).strip("-")[:40]
+        or "mine"
+    )
 
 
 def _quoted(value: object) -> str:
     """So that `no`, `1.0` and `a: b` stay text. JSON's strings are YAML's too."""
-    plain = isinstance(value, str) and re.fullmatch(r"[\w./-]+", value, re.ASCII) and yaml.safe_load(value) == value
+    plain = (
+        isinstance(value, str)
+        and re.fullmatch(r"[\w./-]+", value, re.ASCII)
+        and yaml.safe_load(value) == value
+    )
     return str(value) if plain else json.dumps(value, ensure_ascii=False)

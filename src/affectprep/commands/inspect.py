@@ -13,7 +13,9 @@ def inspect(name: str, columns: dict[str, str], as_json: bool) -> None:
     """A built-in name wins over a file of that name, which `./name` reaches."""
     if name in names_of("dataset"):
         if any(columns.values()):
-            raise UserError(f"{name} is built in, and its columns are fixed. For a file, write ./{name}.")
+            raise UserError(
+                f"{name} is built in, and its columns are fixed. For a file, write ./{name}."
+            )
         data = read_dataset(sources()[name], fetch(sources()[name]))
     elif Path(name).exists() or {".", "/"} & set(name):
         data = read_own(Path(name), **columns)
@@ -28,7 +30,8 @@ def describe(data: Labelled) -> str:
         "rows": f"{summary['rows']:,}",
         "labels": ", ".join(f"{label!r} {count:,}" for label, count in summary["labels"].items()),
         "duplicates": f"{summary['duplicates']:,} (equal texts stay on one side of a split)",
-        "empty": f"{summary['empty']:,}" + " (rows with no text or no label, which are left out)" * bool(data.skipped),
+        "empty": f"{summary['empty']:,}"
+        + " (rows with no text or no label, which are left out)" * bool(data.skipped),
         "fingerprint": summary["fingerprint"],
     }
     return "\n".join(f"{name:13} {value}" for name, value in lines.items())

@@ -17,7 +17,14 @@ def plan(configfile: Path, tables: list[str], as_json: bool) -> None:
         print(json.dumps(found, indent=2))
         return
     header = ["rule", "jobs", "core-hours", "accelerator-hours", "most memory, GB", "disk, GB"]
-    print(tabulate([[rule, *row.values()] for rule, row in found.items()], header, floatfmt=",.2f", intfmt=","))
+    print(
+        tabulate(
+            [[rule, *row.values()] for rule, row in found.items()],
+            header,
+            floatfmt=",.2f",
+            intfmt=",",
+        )
+    )
     print("\nThe jobs that are still to run, by the rules' own estimates, which are rough.")
 
 
@@ -29,7 +36,11 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
     cells = {cell.name: cell for name in names for cell in plan.cells_of(name)}.values()
     goals = plan.goals(names) + ([] if tables else plan.audits)
     jobs = [
-        (RULES[entry.stage], costs.cost(entry), costs.accelerators(entry) * (entry.name[-4:] in (".gpu", ".tpu")))
+        (
+            RULES[entry.stage],
+            costs.cost(entry),
+            costs.accelerators(entry) * (entry.name[-4:] in (".gpu", ".tpu")),
+        )
         for entry in ancestry(goals, through_finished=False)
         if not entry.path.exists()
     ]
@@ -45,4 +56,8 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
             "disk_gb": sum(cost.disk_mb for cost, _ in own) / 1000,
         }
 
-    return {rule: total(rule) for rule in (*RULES.values(), "cell", "total") if rule == "total" or total(rule)["jobs"]}
+    return {
+        rule: total(rule)
+        for rule in (*RULES.values(), "cell", "total")
+        if rule == "total" or total(rule)["jobs"]
+    }

@@ -45,8 +45,12 @@ def prune(configfiles: list[Path], unused: bool, delete: bool) -> None:
     if any(plan.study.store.resolve() != store.resolve() for plan in plans):
         raise UserError("these studies have different stores. Prune one store at a time.")
     if any(Path(".snakemake/locks").glob("*")):
-        raise UserError("Snakemake is running here. If it was killed, run `snakemake --unlock` first.")
-    used = {(e.stage, e.key) for p in plans for e in ancestry(p.goals(list(p.study.tables)) + p.audits)}
+        raise UserError(
+            "Snakemake is running here. If it was killed, run `snakemake --unlock` first."
+        )
+    used = {
+        (e.stage, e.key) for p in plans for e in ancestry(p.goals(list(p.study.tables)) + p.audits)
+    }
 
     def may_go(stage: str, path: Path) -> bool:
         is_used = ("embeddings" if stage == "checkpoints" else stage, path.name) in used
@@ -54,11 +58,19 @@ def prune(configfiles: list[Path], unused: bool, delete: bool) -> None:
 
     total = 0
     for stage in (*VERSIONS, "checkpoints"):
-        if going := [path for path in (store / stage).glob("*") if path.is_dir() and may_go(stage, path)]:
-            size = sum(file.stat().st_size for path in going for file in path.rglob("*") if file.is_file())
+        if going := [
+            path for path in (store / stage).glob("*") if path.is_dir() and may_go(stage, path)
+        ]:
+            size = sum(
+                file.stat().st_size for path in going for file in path.rglob("*") if file.is_file()
+            )
             total += size
             print(f"{stage:14} {len(going):6,} entries {size / 1e9:10,.2f} GB")
             for path in going if delete else ():
                 # Renamed first, so that an interruption leaves no half entry under its own name.
                 shutil.rmtree(path.rename(path.with_name(f".{path.name}.partial")))
-    print(f"Freed {total / 1e9:,.2f} GB." if delete else f"Add --delete to free these {total / 1e9:,.2f} GB.")
+    print(
+        f"Freed {total / 1e9:,.2f} GB."
+        if delete
+        else f"Add --delete to free these {total / 1e9:,.2f} GB."
+    )

@@ -7,7 +7,9 @@ import numpy as np
 TOKENS_A_BATCH = 2048
 
 
-def in_batches(offsets: np.ndarray, longest: int | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def in_batches(
+    offsets: np.ndarray, longest: int | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each batch's places among all tokens, padded with zeros on the right, and which are real."""
     sizes = np.diff(offsets)
     # 16, 24, 32, 48, 64, 96, ...
@@ -18,6 +20,11 @@ def in_batches(offsets: np.ndarray, longest: int | None = None) -> Iterator[tupl
         members, rows = np.flatnonzero(widths == width), max(1, TOKENS_A_BATCH // width)
         for start in range(0, len(members), rows):
             chosen = members[start : start + rows]
-            filler = (0, 2 ** int(np.ceil(np.log2(len(chosen)))) - len(chosen) if len(members) < rows else rows - len(chosen))
+            filler = (
+                0,
+                2 ** int(np.ceil(np.log2(len(chosen)))) - len(chosen)
+                if len(members) < rows
+                else rows - len(chosen),
+            )
             real = np.arange(width) < np.pad(sizes[chosen], filler)[:, None]
             yield (np.pad(offsets[chosen], filler)[:, None] + np.arange(width)) * real, real

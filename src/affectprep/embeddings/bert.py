@@ -29,11 +29,16 @@ def train(job: Training[Bert]) -> dict[str, Any]:
 
     tokens_a_step = settings.batch * settings.length
     steps = ceil(settings.tokens / tokens_a_step)
-    with pretraining.start(job).scope():
+    devices = pretraining.start(job)
+    with devices.scope():
         model = build(settings, len(vocabulary), steps)
     facts = pretraining.pretrain(model, partial(_rounds, job, tokenizer), steps, tokens_a_step, job)
     pretraining.save_weights(job.folder / WEIGHTS, model.backbone)
-    return facts | _held_out_losses(job, model, tokenizer) | {"parameters": model.backbone.count_params()}
+    return (
+        facts
+        | _held_out_losses(job, model, tokenizer)
+        | {"parameters": model.backbone.count_params(), "devices": devices.count}
+    )
 
 
 def load(settings: Bert, folder: Path) -> Features:
@@ -46,7 +51,9 @@ def load(settings: Bert, folder: Path) -> Features:
 def build(settings: Bert, vocabulary: int, steps: int) -> "Pretrainer":
     model = Pretrainer(settings, vocabulary)
     rate = _RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
-    optimizer = keras.optimizers.AdamW(rate, settings.weight_decay, epsilon=1e-6, global_clipnorm=1.0)
+    optimizer = keras.optimizers.AdamW(
+        rate, settings.weight_decay, epsilon=1e-6, global_clipnorm=1.0
+    )
     optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     model.compile(optimizer)
     optimizer.build(model.trainable_variables)
@@ -60,7 +67,13 @@ class Pretrainer(keras.Model):
         super().__init__()
         self.backbone = _backbone(settings, vocabulary)
         start = keras.initializers.TruncatedNormal(stddev=0.02)
-        self.head = MaskedLMHead(vocabulary, self.backbone.token_embedding, "gelu", layer_norm_epsilon=1e-12, kernel_initializer=start)
+        self.head = MaskedLMHead(
+            vocabulary,
+            self.backbone.token_embedding,
+            "gelu",
+            layer_norm_epsilon=1e-12,
+            kernel_initializer=start,
+        )
         self.head.build((None, None, settings.dimensions))
         self.next_sentence = None
         if settings.next_sentence:
@@ -71,12 +84,20 @@ class Pretrainer(keras.Model):
         self.built = True
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Any:
-        encoded = self.backbone({name: batch[name] for name in self.backbone.input}, training=training)
-        losses = _cross_entropy(batch["answers"], self.head(encoded["sequence_output"], batch["places"]))
+        encoded = self.backbone(
+            {name: batch[name] for name in self.backbone.input}, training=training
+        )
+        losses = _cross_entropy(
+            batch["answers"], self.head(encoded["sequence_output"], batch["places"])
+        )
         chosen = ops.cast(batch["chosen"], "float32")
         self.add_loss(ops.sum(losses * chosen) / ops.sum(chosen))
         if self.next_sentence:
-            self.add_loss(ops.mean(_cross_entropy(batch["follows"], self.next_sentence(encoded["pooled_output"]))))
+            self.add_loss(
+                ops.mean(
+                    _cross_entropy(batch["follows"], self.next_sentence(encoded["pooled_output"]))
+                )
+            )
         return losses
 
 
@@ -91,27 +112,47 @@ class _RiseAndFall(keras.optimizers.schedules.LearningRateSchedule):
 
 def _backbone(settings: Bert, vocabulary: int) -> Any:
     width = settings.dimensions
-    return BertBackbone(vocabulary, settings.layers, settings.heads, width, 4 * width, settings.dropout, settings.length)
+    return BertBackbone(
+        vocabulary,
+        settings.layers,
+        settings.heads,
+        width,
+        4 * width,
+        settings.dropout,
+        settings.length,
+    )
 
 
 def _cross_entropy(labels: Any, logits: Any) -> Any:
-    return ops.sparse_categorical_crossentropy(labels, ops.cast(logits, "float32"), from_logits=True)
+    return ops.sparse_categorical_crossentropy(
+        labels, ops.cast(logits, "float32"), from_logits=True
+    )
 
 
-def _examples(block: Tokens, tokenizer: Any, settings: Bert, rng: np.random.Generator) -> list[bert_examples.Example]:
+def _examples(
+    block: Tokens, tokenizer: Any, settings: Bert, rng: np.random.Generator
+) -> list[bert_examples.Example]:
     pieces, starts = wordpiece.pieces(tokenizer, block.types, block.ids)
     if not settings.next_sentence:
         return list(bert_examples.packed(pieces, settings.length))
-    return list(bert_examples.sentence_pairs(pieces, starts[block.sentences], block.documents, settings.length, rng))
+    return list(
+        bert_examples.sentence_pairs(
+            pieces, starts[block.sentences], block.documents, settings.length, rng
+        )
+    )
 
 
-def _rounds(job: Training[Bert], tokenizer: Any, steps: int) -> Iterator[Callable[[int], pretraining.Arrays]]:
+def _rounds(
+    job: Training[Bert], tokenizer: Any, steps: int
+) -> Iterator[Callable[[int], pretraining.Arrays]]:
     """The pieces to hide are drawn anew on each pass."""
     settings, held = job.settings, []
 
     def batches(examples: list[bert_examples.Example], seed: int, steps: int) -> pretraining.Arrays:
         batch = bert_examples.as_arrays(examples[: steps * settings.batch], settings.length)
-        return bert_examples.masked(batch, settings.masking, tokenizer.get_vocab_size(), np.random.default_rng(seed))
+        return bert_examples.masked(
+            batch, settings.masking, tokenizer.get_vocab_size(), np.random.default_rng(seed)
+        )
 
     for block, rng in pretraining.epochs(job.corpus, job.seed):
         examples = _examples(block, tokenizer, settings, rng)
@@ -127,8 +168,13 @@ def _held_out_losses(job: Training[Bert], model: Pretrainer, tokenizer: Any) -> 
     settings, size, rng = job.settings, tokenizer.get_vocab_size(), np.random.default_rng(0)
     if not (examples := _examples(pretraining.held_out(job.corpus), tokenizer, settings, rng)):
         return {}
-    examples = [examples[i % len(examples)] for i in range(-(-len(examples) // settings.batch) * settings.batch)]
-    batch = bert_examples.masked(bert_examples.as_arrays(examples, settings.length), 0.15, size, rng, hide_all=True)
+    examples = [
+        examples[i % len(examples)]
+        for i in range(-(-len(examples) // settings.batch) * settings.batch)
+    ]
+    batch = bert_examples.masked(
+        bert_examples.as_arrays(examples, settings.length), 0.15, size, rng, hide_all=True
+    )
     chosen = batch["chosen"] > 0
     losses = model.predict(batch, batch_size=settings.batch, verbose=0)
 

@@ -15,14 +15,22 @@ def packed(pieces: np.ndarray, length: int) -> Iterator[Example]:
         yield pieces[start : start + length - 2], pieces[:0], True
 
 
-def sentence_pairs(pieces: np.ndarray, sentences: np.ndarray, documents: np.ndarray, length: int, rng: np.random.Generator) -> Iterator[Example]:
+def sentence_pairs(
+    pieces: np.ndarray,
+    sentences: np.ndarray,
+    documents: np.ndarray,
+    length: int,
+    rng: np.random.Generator,
+) -> Iterator[Example]:
     """Some sentences and, half the time, those that follow; otherwise some from elsewhere."""
     room = length - 3
     for first, last in zip(sentences[documents[:-1]], sentences[documents[1:]], strict=True):
         start = first
         while start < last:
             end = min(start + room, last)
-            inner = sentences[np.searchsorted(sentences, start, "right") : np.searchsorted(sentences, end)]
+            inner = sentences[
+                np.searchsorted(sentences, start, "right") : np.searchsorted(sentences, end)
+            ]
             if len(inner):
                 cut = rng.choice(inner)
             else:  # one sentence, which has to be parted somewhere
@@ -35,7 +43,9 @@ def sentence_pairs(pieces: np.ndarray, sentences: np.ndarray, documents: np.ndar
             others = len(pieces) - (last - first)
             place = rng.integers(others or len(pieces))
             place += (last - first) * (others and place >= first)
-            other = sentences[np.searchsorted(sentences, place, "right") - 1] if len(inner) else place
+            other = (
+                sentences[np.searchsorted(sentences, place, "right") - 1] if len(inner) else place
+            )
             yield pieces[start:cut], pieces[other : other + max(1, end - cut)], False
             start = cut
 
@@ -47,10 +57,21 @@ def as_arrays(examples: list[Example], length: int) -> dict[str, np.ndarray]:
         tokens[row, : len(sequence)] = sequence
         segments[row, len(a) + 2 : len(sequence)] = 1
     follows = np.array([example[2] for example in examples], np.int32)
-    return {"token_ids": tokens, "segment_ids": segments, "padding_mask": (tokens != PAD).astype(np.int32), "follows": follows}
+    return {
+        "token_ids": tokens,
+        "segment_ids": segments,
+        "padding_mask": (tokens != PAD).astype(np.int32),
+        "follows": follows,
+    }
 
 
-def masked(batch: dict[str, np.ndarray], share: float, vocabulary: int, rng: np.random.Generator, hide_all: bool = False) -> dict[str, np.ndarray]:
+def masked(
+    batch: dict[str, np.ndarray],
+    share: float,
+    vocabulary: int,
+    rng: np.random.Generator,
+    hide_all: bool = False,
+) -> dict[str, np.ndarray]:
     """Of the chosen pieces, 80% become [MASK], 10% a random piece, and 10% stay, as in the original."""
     tokens = batch["token_ids"].copy()
     is_text = ~np.isin(tokens, (PAD, CLS, SEP))
@@ -59,6 +80,15 @@ def masked(batch: dict[str, np.ndarray], share: float, vocabulary: int, rng: np.
     chosen = np.arange(most) < np.maximum(1, np.round(share * is_text.sum(axis=1, keepdims=True)))
     answers = np.take_along_axis(tokens, places, axis=1)
     draw = np.zeros(places.shape) if hide_all else rng.random(places.shape)
-    shown = np.select([~chosen | (draw >= 0.9), draw < 0.8], [answers, MASK], rng.integers(len(SPECIAL), vocabulary, places.shape))
+    shown = np.select(
+        [~chosen | (draw >= 0.9), draw < 0.8],
+        [answers, MASK],
+        rng.integers(len(SPECIAL), vocabulary, places.shape),
+    )
     np.put_along_axis(tokens, places, shown, axis=1)
-    return batch | {"token_ids": tokens, "places": places.astype(np.int32), "answers": answers, "chosen": chosen.astype(np.float32)}
+    return batch | {
+        "token_ids": tokens,
+        "places": places.astype(np.int32),
+        "answers": answers,
+        "chosen": chosen.astype(np.float32),
+    }

@@ -20,11 +20,15 @@ class Features:
         self.width = backbone.hidden_dim
 
     def features(self, texts: list[list[str]]) -> np.ndarray:
-        flat, token_starts = pieces(self.tokenizer, *intern([word for text in texts for word in text]))
+        flat, token_starts = pieces(
+            self.tokenizer, *intern([word for text in texts for word in text])
+        )
         if not len(flat):
             return np.zeros((0, self.width), np.float32)
         windows = []
-        for size in np.diff(token_starts[offsets_of(np.array([len(text) for text in texts]))]).tolist():
+        for size in np.diff(
+            token_starts[offsets_of(np.array([len(text) for text in texts]))]
+        ).tolist():
             count = -(-size // (self.length - 2))
             windows += [size * (i + 1) // count - size * i // count for i in range(count)]
 
@@ -36,6 +40,13 @@ class Features:
         found = np.empty((len(sequence), self.width), np.float32)
         for places, real in in_batches(offsets, self.length):
             ids = sequence[places]
-            inputs = {"token_ids": ids, "segment_ids": np.zeros_like(ids), "padding_mask": real.astype(np.int32)}
+            inputs = {
+                "token_ids": ids,
+                "segment_ids": np.zeros_like(ids),
+                "padding_mask": real.astype(np.int32),
+            }
             found[places[real]] = self.model.predict_on_batch(inputs)[real]
-        return np.add.reduceat(found[inner], token_starts[:-1]) / np.diff(token_starts).astype(np.float32)[:, None]
+        return (
+            np.add.reduceat(found[inner], token_starts[:-1])
+            / np.diff(token_starts).astype(np.float32)[:, None]
+        )

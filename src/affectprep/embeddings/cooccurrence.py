@@ -26,7 +26,9 @@ def unit(window: int) -> int:
     return math.lcm(*range(1, window + 1))
 
 
-def count_shard(corpus: Corpus, shard: Corpus, folder: Path, window: int, min_count: int, memory_mb: int) -> None:
+def count_shard(
+    corpus: Corpus, shard: Corpus, folder: Path, window: int, min_count: int, memory_mb: int
+) -> None:
     index = {word: i for i, word in enumerate(frequent(corpus.counts, min_count))}
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         runs = []
@@ -39,14 +41,18 @@ def count_shard(corpus: Corpus, shard: Corpus, folder: Path, window: int, min_co
             _write(folder / FILE, merge(runs, memory_mb))
 
 
-def count_block(block: Tokens, index: dict[str, int], window: int, memory_mb: int) -> Iterator[np.ndarray]:
+def count_block(
+    block: Tokens, index: dict[str, int], window: int, memory_mb: int
+) -> Iterator[np.ndarray]:
     """Its pairs in order, a piece at a time. Rare words go before distances are counted."""
     ids = np.array([index.get(word, -1) for word in block.types], np.int32).take(block.ids)
     kept = ids >= 0
     ids = np.insert(ids[kept], offsets_of(kept)[block.sentences], -1)  # no window crosses a -1
     places, starts = _places_by_word(ids, len(index))
     weights = np.array([0] + [unit(window) // d for d in range(1, window + 1)])
-    buffer = np.empty((max(min(memory_mb * 2**20 // BYTES_PER_PAIR, 2**20), len(index)), 2), np.int64)
+    buffer = np.empty(
+        (max(min(memory_mb * 2**20 // BYTES_PER_PAIR, 2**20), len(index)), 2), np.int64
+    )
     row = 0
     while row < len(index):
         row, filled = _count_rows(ids, places, starts, weights, row, buffer)
@@ -60,7 +66,10 @@ def merge(runs: list[Path], memory_mb: int) -> Iterator[np.ndarray]:
         files = [stack.enter_context(run.open("rb")) for run in runs]
         held = [np.empty(0, PAIR) for _ in files]
         while True:
-            held = [np.append(h, np.fromfile(f, PAIR, share - len(h))) for h, f in zip(held, files, strict=True)]
+            held = [
+                np.append(h, np.fromfile(f, PAIR, share - len(h)))
+                for h, f in zip(held, files, strict=True)
+            ]
             if not any(map(len, held)):
                 return
             # Up to the lowest of the last keys, no file has anything more to add.
@@ -102,7 +111,14 @@ def _places_by_word(ids: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray
 
 
 @kernel
-def _count_rows(ids: np.ndarray, places: np.ndarray, starts: np.ndarray, weights: np.ndarray, first: int, out: np.ndarray) -> tuple[int, int]:
+def _count_rows(
+    ids: np.ndarray,
+    places: np.ndarray,
+    starts: np.ndarray,
+    weights: np.ndarray,
+    first: int,
+    out: np.ndarray,
+) -> tuple[int, int]:
     """Whole rows, while `out` has room. Returns the next row, and how much of `out` is filled."""
     words = len(starts) - 1
     sums = np.zeros(words + 1, np.int64)  # the last takes what belongs to another row

@@ -26,16 +26,24 @@ WEIGHTS = "encoder.npz"
 def train(job: Training[Elmo]) -> dict[str, Any]:
     settings, counts = job.settings, job.corpus.counts
     common = list(frequent(counts, settings.min_count))
-    vocabulary = {word: i for i, word in enumerate([START, END, UNKNOWN, *common][: settings.max_vocabulary])}
+    vocabulary = {
+        word: i for i, word in enumerate([START, END, UNKNOWN, *common][: settings.max_vocabulary])
+    }
     devices = pretraining.start(job)
     with devices.scope():
         model = build(settings, len(vocabulary), devices.count)
 
     tokens_a_step = settings.batch * settings.unroll
     steps = ceil((settings.tokens or settings.epochs * sum(counts.values())) / tokens_a_step)
-    facts = pretraining.pretrain(model, partial(_rounds, job, vocabulary), steps, tokens_a_step, job)
+    facts = pretraining.pretrain(
+        model, partial(_rounds, job, vocabulary), steps, tokens_a_step, job
+    )
     pretraining.save_weights(job.folder / WEIGHTS, model.encoder)
-    return facts | _held_out_losses(job, model, vocabulary) | {"parameters": model.encoder.count_params()}
+    return (
+        facts
+        | _held_out_losses(job, model, vocabulary)
+        | {"parameters": model.encoder.count_params(), "devices": devices.count}
+    )
 
 
 def build(settings: Elmo, vocabulary: int, devices: int = 1) -> LanguageModel:
@@ -44,7 +52,9 @@ def build(settings: Elmo, vocabulary: int, devices: int = 1) -> LanguageModel:
     # The original sums the loss over a row's steps, with accumulators from 1 and a clip at 10.
     # These are the same updates for the mean loss.
     scale = settings.unroll
-    optimizer = keras.optimizers.Adagrad(settings.learning_rate, 1 / scale**2, global_clipnorm=10 / scale)
+    optimizer = keras.optimizers.Adagrad(
+        settings.learning_rate, 1 / scale**2, global_clipnorm=10 / scale
+    )
     model.compile(optimizer)
     optimizer.build(model.trainable_variables)
     return model
@@ -72,7 +82,9 @@ class Features:
         types, ids = intern([word for text in texts for word in text])
         spelled = spell(types, self.settings.characters)
         padded = np.resize(spelled, (-(-len(types) // 256), 256, spelled.shape[1]))
-        words = np.concatenate([self.encoder.words.predict_on_batch(part) for part in padded]).astype(np.float32)
+        words = np.concatenate(
+            [self.encoder.words.predict_on_batch(part) for part in padded]
+        ).astype(np.float32)
 
         half = self.settings.projection
         found = np.empty((len(ids), self.settings.layers + 1, 2 * half), np.float32)
@@ -80,7 +92,9 @@ class Features:
         for places, real in in_batches(offsets_of(np.array([len(text) for text in texts]))):
             # Padding comes last in both directions, where no real token can see it.
             mirrored = np.where(real, places[:, :1] + places.max(axis=1, keepdims=True) - places, 0)
-            forward, backward = self.encoder.predict_on_batch([words[ids[places]], words[ids[mirrored]]])
+            forward, backward = self.encoder.predict_on_batch(
+                [words[ids[places]], words[ids[mirrored]]]
+            )
             found[places[real], 1:, :half] = forward[real]
             found[mirrored[real], 1:, half:] = backward[real]
         return found
@@ -95,7 +109,9 @@ def spell(words: list[str], length: int) -> np.ndarray:
     return characters
 
 
-def batches(characters: np.ndarray, ids: np.ndarray, rows: int, unroll: int, steps: int) -> pretraining.Arrays:
+def batches(
+    characters: np.ndarray, ids: np.ndarray, rows: int, unroll: int, steps: int
+) -> pretraining.Arrays:
     """Cut a stream into `rows` lanes. One model walks each lane forward, the other backward."""
     lane = steps * unroll + 1
     places = np.arange(rows * lane).reshape(rows, lane)
@@ -111,7 +127,9 @@ def batches(characters: np.ndarray, ids: np.ndarray, rows: int, unroll: int, ste
     }
 
 
-def _rounds(job: Training[Elmo], vocabulary: dict[str, int], steps: int) -> Iterator[Callable[[int], pretraining.Arrays]]:
+def _rounds(
+    job: Training[Elmo], vocabulary: dict[str, int], steps: int
+) -> Iterator[Callable[[int], pretraining.Arrays]]:
     settings = job.settings
     needed = settings.batch * (steps * settings.unroll + 1)
     held: list[tuple[np.ndarray, np.ndarray]] = []
@@ -136,7 +154,9 @@ def _shuffled(block: Tokens, rng: np.random.Generator) -> np.ndarray:
     ends = offsets_of(sizes[order] + 2)
     stream = np.full(ends[-1], len(block.types), np.int32)
     stream[ends[1:] - 1] += 1
-    stream[ranges(ends[:-1] + 1, sizes[order])] = block.ids[ranges(block.sentences[order], sizes[order])]
+    stream[ranges(ends[:-1] + 1, sizes[order])] = block.ids[
+        ranges(block.sentences[order], sizes[order])
+    ]
     return stream
 
 
@@ -144,7 +164,9 @@ def _numbers(words: list[str], vocabulary: dict[str, int]) -> np.ndarray:
     return np.array([vocabulary.get(word, vocabulary[UNKNOWN]) for word in words], np.int32)
 
 
-def _held_out_losses(job: Training[Elmo], model: LanguageModel, vocabulary: dict[str, int]) -> dict[str, float]:
+def _held_out_losses(
+    job: Training[Elmo], model: LanguageModel, vocabulary: dict[str, int]
+) -> dict[str, float]:
     """Per word, under the full softmax and under the words' bare frequencies."""
     block = pretraining.held_out(job.corpus)
     texts = [[START, *line.split()[:200], END] for line in block.lines(block.sentences) if line]
@@ -158,7 +180,14 @@ def _held_out_losses(job: Training[Elmo], model: LanguageModel, vocabulary: dict
     total = 0.0
     for start in range(0, len(states), 256):
         logits = states[start : start + 256] @ weights.T + bias
-        total += (logsumexp(logits, axis=1) - logits[np.arange(len(logits)), targets[start : start + 256]]).sum()
+        total += (
+            logsumexp(logits, axis=1) - logits[np.arange(len(logits)), targets[start : start + 256]]
+        ).sum()
 
-    counts = np.bincount(_numbers(list(job.corpus.counts), vocabulary), list(job.corpus.counts.values()))
-    return {"held_out_loss": float(total / len(states)), "unigram_loss": float(-np.log(counts[targets] / counts.sum()).mean())}
+    counts = np.bincount(
+        _numbers(list(job.corpus.counts), vocabulary), list(job.corpus.counts.values())
+    )
+    return {
+        "held_out_loss": float(total / len(states)),
+        "unigram_loss": float(-np.log(counts[targets] / counts.sum()).mean()),
+    }

@@ -17,10 +17,16 @@ class WordEncoder(layers.Layer):
     def __init__(self, settings: Elmo) -> None:
         super().__init__()
         width = sum(settings.filters)
-        self.embedding = layers.Embedding(CHARACTERS, settings.character_dimensions, keras.initializers.RandomUniform(-1, 1))
-        self.convolutions = [layers.Conv1D(count, size) for size, count in enumerate(settings.filters, 1)]
+        self.embedding = layers.Embedding(
+            CHARACTERS, settings.character_dimensions, keras.initializers.RandomUniform(-1, 1)
+        )
+        self.convolutions = [
+            layers.Conv1D(count, size) for size, count in enumerate(settings.filters, 1)
+        ]
         carry = keras.initializers.Constant(-2)
-        self.gates = [layers.Dense(width, "sigmoid", bias_initializer=carry) for _ in range(settings.highways)]
+        self.gates = [
+            layers.Dense(width, "sigmoid", bias_initializer=carry) for _ in range(settings.highways)
+        ]
         self.transforms = [layers.Dense(width, "relu") for _ in range(settings.highways)]
         self.projection = layers.Dense(settings.projection)
 
@@ -46,7 +52,9 @@ class ProjectedCell(layers.Layer):
         enter, new, forget, leave = ops.split(inputs + ops.matmul(states[1], self.recurrent), 4, -1)
         cell = ops.sigmoid(forget + 1) * states[0] + ops.sigmoid(enter) * ops.tanh(new)
         cell = ops.clip(cell, -CLIP, CLIP)
-        output = ops.clip(ops.matmul(ops.sigmoid(leave) * ops.tanh(cell), self.projection), -CLIP, CLIP)
+        output = ops.clip(
+            ops.matmul(ops.sigmoid(leave) * ops.tanh(cell), self.projection), -CLIP, CLIP
+        )
         return output, [cell, output]
 
 
@@ -57,12 +65,18 @@ class Direction(layers.Layer):
         super().__init__()
         self.entrances = [layers.Dense(4 * settings.cells) for _ in range(settings.layers)]
         self.lstms = [
-            layers.RNN(ProjectedCell(settings.cells, settings.projection), return_sequences=True, return_state=True)
+            layers.RNN(
+                ProjectedCell(settings.cells, settings.projection),
+                return_sequences=True,
+                return_state=True,
+            )
             for _ in range(settings.layers)
         ]
         self.dropout = layers.Dropout(settings.dropout)
 
-    def call(self, x: Any, states: list[Any] | None = None, training: bool = False) -> tuple[list[Any], list[Any]]:
+    def call(
+        self, x: Any, states: list[Any] | None = None, training: bool = False
+    ) -> tuple[list[Any], list[Any]]:
         """Each layer's outputs, and its two last states."""
         outputs, last = [], []
         for depth, (entrance, lstm) in enumerate(zip(self.entrances, self.lstms, strict=True)):
@@ -79,12 +93,17 @@ class Encoder(keras.Model):
 
     def __init__(self, settings: Elmo) -> None:
         super().__init__()
-        self.words = keras.Sequential([keras.Input((settings.characters,), dtype="int32"), WordEncoder(settings)])
+        self.words = keras.Sequential(
+            [keras.Input((settings.characters,), dtype="int32"), WordEncoder(settings)]
+        )
         self.directions = [Direction(settings), Direction(settings)]
         self([ops.zeros((1, 1, settings.projection))] * 2)
 
     def call(self, texts: list[Any]) -> list[Any]:
-        return [ops.stack(direction(x)[0], axis=2) for direction, x in zip(self.directions, texts, strict=True)]
+        return [
+            ops.stack(direction(x)[0], axis=2)
+            for direction, x in zip(self.directions, texts, strict=True)
+        ]
 
 
 class LanguageModel(keras.Model):
@@ -101,14 +120,24 @@ class LanguageModel(keras.Model):
         self.seeds = keras.random.SeedGenerator()
         widths = [settings.cells, settings.projection] * settings.layers
         # Under TensorFlow each device keeps the states of its own rows.
-        local = {"trainable": False, "synchronization": "on_read", "aggregation": "only_first_replica"}
-        self.carried = [[keras.Variable("zeros", (rows, width), **local) for width in widths] for _ in range(2)]
+        local = {
+            "trainable": False,
+            "synchronization": "on_read",
+            "aggregation": "only_first_replica",
+        }
+        self.carried = [
+            [keras.Variable("zeros", (rows, width), **local) for width in widths] for _ in range(2)
+        ]
         self.built = True
 
     def call(self, batch: dict[str, Any], training: bool = False) -> Any:
         settings, losses = self.settings, []
-        for side, (direction, carried) in enumerate(zip(self.encoder.directions, self.carried, strict=True)):
-            words = self.encoder.words(ops.reshape(batch["characters"][:, side], (-1, settings.characters)))
+        for side, (direction, carried) in enumerate(
+            zip(self.encoder.directions, self.carried, strict=True)
+        ):
+            words = self.encoder.words(
+                ops.reshape(batch["characters"][:, side], (-1, settings.characters))
+            )
             words = ops.reshape(words, (-1, settings.unroll, settings.projection))
             goes_on = ops.cast(batch["goes_on"][:, None], words.dtype)
             states = [ops.cast(state, words.dtype) * goes_on for state in carried]
@@ -116,7 +145,12 @@ class LanguageModel(keras.Model):
             for variable, state in zip(carried, last, strict=True):
                 variable.assign(ops.cast(state, "float32"))
             top = ops.cast(self.dropout(outputs[-1], training=training), "float32")
-            losses.append(self._sampled_loss(ops.reshape(top, (-1, settings.projection)), ops.reshape(batch["next"][:, side], (-1,))))
+            losses.append(
+                self._sampled_loss(
+                    ops.reshape(top, (-1, settings.projection)),
+                    ops.reshape(batch["next"][:, side], (-1,)),
+                )
+            )
         loss = (losses[0] + losses[1]) / 2
         self.add_loss(loss)
         return loss
@@ -125,7 +159,9 @@ class LanguageModel(keras.Model):
         """Against negatives drawn by Zipf's law, which suits words numbered by frequency."""
         count, log_range = self.settings.negatives, ops.log(self.vocabulary + 1.0)
         uniform = keras.random.uniform((count,), seed=self.seeds, dtype="float32")
-        negatives = ops.minimum(ops.cast(ops.exp(uniform * log_range), "int32") - 1, self.vocabulary - 1)
+        negatives = ops.minimum(
+            ops.cast(ops.exp(uniform * log_range), "int32") - 1, self.vocabulary - 1
+        )
         expected = count * ops.log1p(1 / (ops.cast(negatives, "float32") + 1)) / log_range
 
         def rows(words: Any) -> tuple[Any, Any]:

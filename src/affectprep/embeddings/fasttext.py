@@ -28,7 +28,11 @@ def save_subwords(folder: Path, vectors: Any, trained: np.ndarray) -> None:
     """Keeps only the buckets that training reached. The others hold their first random values."""
     save_vectors(folder, vectors.index_to_key, vectors.vectors)
     np.save(folder / "subwords.npy", vectors.vectors_ngrams[trained])
-    write_arrays(folder / "buckets.npz", trained=trained, hashing=[vectors.min_n, vectors.max_n, vectors.bucket])
+    write_arrays(
+        folder / "buckets.npz",
+        trained=trained,
+        hashing=[vectors.min_n, vectors.max_n, vectors.bucket],
+    )
 
 
 def load(settings: FastText, folder: Path) -> "SubwordVectors":
@@ -49,6 +53,8 @@ class SubwordVectors(WordVectors):
 
         found = super().vectors(words)
         for i, word in enumerate(words):
-            if word not in self.index and len(rows := self.row_of[ft_ngram_hashes(word, *self.hashing)]):
+            if word not in self.index and len(
+                rows := self.row_of[ft_ngram_hashes(word, *self.hashing)]
+            ):
                 found[i] = self.subwords[rows[rows >= 0]].sum(axis=0) / len(rows)
         return found

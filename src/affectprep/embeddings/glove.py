@@ -38,7 +38,9 @@ def train(job: Training[Glove]) -> dict[str, Any]:
     for side in state:
         side[:, 0] = (rng.random(side[:, 0].shape, f32) - 0.5) / settings.dimensions
     with tempfile.TemporaryDirectory(dir=job.folder) as scratch:
-        piles = deal([shard / cooccurrence.FILE for shard in job.prepared], settings, rng, Path(scratch))
+        piles = deal(
+            [shard / cooccurrence.FILE for shard in job.prepared], settings, rng, Path(scratch)
+        )
         losses = [_epoch(state, piles, settings, rng, job.threads) for _ in range(settings.epochs)]
     save_vectors(job.folder, words, state[0, :, 0, :-1] + state[1, :, 0, :-1])
     return {"losses": losses, "examples": sum(size for _, size in piles)}
@@ -48,7 +50,9 @@ def load(settings: Glove, folder: Path) -> WordVectors:
     return WordVectors(folder)
 
 
-def deal(shards: list[Path], settings: Glove, rng: np.random.Generator, folder: Path) -> list[tuple[Path, int]]:
+def deal(
+    shards: list[Path], settings: Glove, rng: np.random.Generator, folder: Path
+) -> list[tuple[Path, int]]:
     """Deal the examples into random piles, each small enough to shuffle in memory."""
     pairs = sum(map(len, cooccurrence.merge(shards, settings.memory_mb)))
     if not pairs:
@@ -81,16 +85,26 @@ def _examples(pairs: np.ndarray, settings: Glove) -> np.ndarray:
     return both[wanted]
 
 
-def _epoch(state: np.ndarray, piles: list[tuple[Path, int]], settings: Glove, rng: np.random.Generator, threads: int) -> float:
+def _epoch(
+    state: np.ndarray,
+    piles: list[tuple[Path, int]],
+    settings: Glove,
+    rng: np.random.Generator,
+    threads: int,
+) -> float:
     """Several threads share the vectors without locks, as in the original."""
     start, total = time.perf_counter(), 0.0
     with ThreadPoolExecutor(threads) as pool:
         for pile in rng.permutation(len(piles)):
             examples = np.fromfile(piles[pile][0], EXAMPLE)
             parts = np.array_split(examples.take(rng.permutation(len(examples))), threads)
-            total += sum(pool.map(lambda part: update(state, part, f32(settings.learning_rate)), parts))
+            total += sum(
+                pool.map(lambda part: update(state, part, f32(settings.learning_rate)), parts)
+            )
     count = sum(size for _, size in piles)
-    log.info("loss %.5f, %.0f updates a second", total / count, count / (time.perf_counter() - start))
+    log.info(
+        "loss %.5f, %.0f updates a second", total / count, count / (time.perf_counter() - start)
+    )
     if not np.isfinite(total):
         raise UserError("GloVe's loss turned NaN. Lower its learning_rate.")
     return total / count

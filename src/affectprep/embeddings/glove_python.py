@@ -14,15 +14,26 @@ def fit(job: Training[Glove], words: list[str]) -> np.ndarray:
     try:
         import glove
     except ImportError:
-        raise UserError("`backend: glove-python` needs the extra `glove-python` (Python 3.11 or 3.12).") from None
+        raise UserError(
+            "`backend: glove-python` needs the extra `glove-python` (Python 3.11 or 3.12)."
+        ) from None
     settings, index = job.settings, {word: i for i, word in enumerate(words)}
     counts = glove.Corpus(index)
     counts.fit(sentences(job.corpus, index), window=settings.window)
-    model = glove.Glove(settings.dimensions, settings.learning_rate, settings.alpha, settings.x_max, random_state=job.seed)
+    model = glove.Glove(
+        settings.dimensions,
+        settings.learning_rate,
+        settings.alpha,
+        settings.x_max,
+        random_state=job.seed,
+    )
     model.fit(counts.matrix, epochs=settings.epochs, no_threads=job.threads)
     return np.asarray(model.word_vectors)
 
 
 def sentences(corpus: Corpus, index: dict[str, int]) -> Iterator[list[str]]:
     for block in corpus:
-        yield from ([word for word in line.split() if word in index] for line in block.lines(block.sentences))
+        yield from (
+            [word for word in line.split() if word in index]
+            for line in block.lines(block.sentences)
+        )

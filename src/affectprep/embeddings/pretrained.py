@@ -40,7 +40,9 @@ def take(settings: Model, origin: Path, folder: Path) -> dict[str, Any]:
                     save_subwords(folder, found, np.arange(found.bucket))
                     facts = {"words": len(found)}
                 else:
-                    found = KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace")
+                    found = KeyedVectors.load_word2vec_format(
+                        str(path), binary=True, unicode_errors="replace"
+                    )
                     facts = _save(zip(found.index_to_key, found.vectors, strict=True), folder)
         except (EOFError, ValueError, AssertionError, NotImplementedError, struct.error) as error:
             raise UserError(f"{file.place} is damaged or cut off ({error}).") from error

@@ -28,6 +28,10 @@ def load(settings: PretrainedBert, folder: Path) -> Contextual:
     from affectprep.embeddings.bert_features import Features
 
     options = folder / "tokenizer_config.json"
-    lowercase = json.loads(options.read_bytes()).get("do_lower_case", True) if options.exists() else True
+    lowercase = (
+        json.loads(options.read_bytes()).get("do_lower_case", True) if options.exists() else True
+    )
     tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
-    return Features(BertBackbone.from_preset(str(folder.resolve())), tokenizer, settings.feature_layers)
+    return Features(
+        BertBackbone.from_preset(str(folder.resolve())), tokenizer, settings.feature_layers
+    )

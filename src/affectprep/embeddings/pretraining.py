@@ -29,29 +29,47 @@ def start(job: Training[Any]) -> Devices:
     settings = job.settings
     devices = use_device(settings.device, job.threads, settings.devices)
     if settings.batch % devices.count:
-        raise UserError(f"a batch of {settings.batch} cannot be shared among {devices.count} devices.")
+        raise UserError(
+            f"a batch of {settings.batch} cannot be shared among {devices.count} devices."
+        )
     keras.utils.set_random_seed(job.seed)
     return devices
 
 
-def pretrain(model: Any, rounds: Callable[[int], Iterator[Callable[[int], Arrays]]], steps: int, tokens_a_step: int, job: Training[Any]) -> dict[str, Any]:
+def pretrain(
+    model: Any,
+    rounds: Callable[[int], Iterator[Callable[[int], Arrays]]],
+    steps: int,
+    tokens_a_step: int,
+    job: Training[Any],
+) -> dict[str, Any]:
     """`rounds(n)` yields, for each round of n steps, a function that makes up to n batches.
 
     So the rounds before a checkpoint are passed over without being made.
     """
     size = min(ROUND, job.settings.checkpoint_every)
-    checkpoint, variables = job.checkpoints / "checkpoint.npz", [*model.variables, *model.optimizer.variables]
+    checkpoint, variables = (
+        job.checkpoints / "checkpoint.npz",
+        [*model.variables, *model.optimizer.variables],
+    )
     resumed = saved = _restore(checkpoint, variables)
     began, loss = time.perf_counter(), None
     for first, batches in zip(range(0, steps, size), rounds(size), strict=False):
         if first < resumed:
             continue
         done = min(first + size, steps)
-        history = model.fit(batches(done - first), batch_size=job.settings.batch, shuffle=False, verbose=0)
-        loss, rate = history.history["loss"][0], (done - resumed) * tokens_a_step / (time.perf_counter() - began)
+        history = model.fit(
+            batches(done - first), batch_size=job.settings.batch, shuffle=False, verbose=0
+        )
+        loss, rate = (
+            history.history["loss"][0],
+            (done - resumed) * tokens_a_step / (time.perf_counter() - began),
+        )
         log.info("step %d of %d: loss %.4f, %.0f tokens a second", done, steps, loss, rate)
         if not np.isfinite(loss):
-            raise UserError(f"{job.settings.type}'s loss turned NaN by step {done}. Lower its learning_rate.")
+            raise UserError(
+                f"{job.settings.type}'s loss turned NaN by step {done}. Lower its learning_rate."
+            )
         if done - saved >= job.settings.checkpoint_every and done < steps:
             _save(checkpoint, variables, saved := done)
     rate = (steps - resumed) * tokens_a_step / (time.perf_counter() - began)

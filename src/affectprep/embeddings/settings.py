@@ -13,7 +13,14 @@ class Model(Settings):
     contextual: ClassVar[bool] = False
     pretrained: ClassVar[bool] = False
     # These say how a study uses the model, and so are no part of an embedding's identity.
-    usage: ClassVar[set[str]] = {"set_a", "replicates", "max_features_gb", "mix", "checkpoint_every", "memory_mb"}
+    usage: ClassVar[set[str]] = {
+        "set_a",
+        "replicates",
+        "max_features_gb",
+        "mix",
+        "checkpoint_every",
+        "memory_mb",
+    }
 
     type: str
     set_a: str = "all-stop"  # the recipe that `set-a` means for this model in a table
@@ -68,7 +75,9 @@ class Elmo(Neural):
     type: Literal["elmo"]
     characters: int = Field(50, ge=8)
     character_dimensions: PositiveInt = 16
-    filters: list[PositiveInt] = Field([32, 32, 64, 128, 256, 512, 1024], min_length=1, max_length=8)  # of width 1, 2, ...
+    filters: list[PositiveInt] = Field(
+        [32, 32, 64, 128, 256, 512, 1024], min_length=1, max_length=8
+    )  # of width 1, 2, ...
     highways: NonNegativeInt = 2
     layers: PositiveInt = 2
     cells: PositiveInt = 4096

@@ -33,5 +33,7 @@ def save_vectors(folder: Path, words: list[str], matrix: np.ndarray) -> None:
 def frequent(counts: dict[str, int], min_count: int) -> dict[str, int]:
     kept = {word: count for word, count in counts.items() if count >= min_count}
     if len(kept) < 2:
-        raise UserError(f"the corpus is too small: {len(kept)} words occur {min_count} times or more.")
+        raise UserError(
+            f"the corpus is too small: {len(kept)} words occur {min_count} times or more."
+        )
     return kept

@@ -47,7 +47,9 @@ def fit(kind: Any, job: Training[Any], **extra: int) -> Any:
         text = Path(scratch, "corpus.txt")
         write_sentences(job.corpus, text)
         start = time.perf_counter()
-        _, read = model.train(corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs)
+        _, read = model.train(
+            corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs
+        )
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - start))
     return model.wv
 

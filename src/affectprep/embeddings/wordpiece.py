@@ -19,7 +19,9 @@ def train_vocabulary(counts: dict[str, int], size: int) -> list[str]:
     for word, count in counts.items():
         for letter in word:
             letters[letter] = letters.get(letter, 0) + count
-    alphabet = sorted(letters, key=lambda letter: (-letters[letter], letter))[: min(1000, size // 8)]
+    alphabet = sorted(letters, key=lambda letter: (-letters[letter], letter))[
+        : min(1000, size // 8)
+    ]
     known, scale = set(alphabet), max(1.0, sum(counts.values()) / SAMPLE)
 
     def text() -> Iterator[str]:
@@ -30,14 +32,19 @@ def train_vocabulary(counts: dict[str, int], size: int) -> list[str]:
     # Left to the trainer, these get their numbers in hash order, and ties fall anew on each run.
     given = [*SPECIAL, *alphabet, *(f"##{letter}" for letter in alphabet)]
     tokenizer = tokenizer_of(SPECIAL)
-    tokenizer.train_from_iterator(text(), trainers.WordPieceTrainer(vocab_size=size, special_tokens=given, show_progress=False))
+    tokenizer.train_from_iterator(
+        text(),
+        trainers.WordPieceTrainer(vocab_size=size, special_tokens=given, show_progress=False),
+    )
     vocabulary = tokenizer.get_vocab()
     return sorted(vocabulary, key=vocabulary.__getitem__)
 
 
 def tokenizer_of(vocabulary: list[str]) -> Any:
     """It splits our tokens into pieces, and does nothing else to them."""
-    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}, unk_token="[UNK]"))
+    tokenizer = Tokenizer(
+        models.WordPiece({piece: i for i, piece in enumerate(vocabulary)}, unk_token="[UNK]")
+    )
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     return tokenizer
 
@@ -45,7 +52,9 @@ def tokenizer_of(vocabulary: list[str]) -> Any:
 def pieces(tokenizer: Any, types: list[str], ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pieces of some tokens, and where each token's start. Every token has at least one."""
     unknown = [tokenizer.token_to_id("[UNK]")]
-    split = [found.ids or unknown for found in tokenizer.encode_batch(types, add_special_tokens=False)]
+    split = [
+        found.ids or unknown for found in tokenizer.encode_batch(types, add_special_tokens=False)
+    ]
     sizes = np.array([len(parts) for parts in split], np.int64)
     flat = np.array([piece for parts in split for piece in parts], np.int32)
     return flat[ranges(offsets_of(sizes)[ids], sizes[ids])], offsets_of(sizes[ids])

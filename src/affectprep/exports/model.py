@@ -33,9 +33,16 @@ class Model:
         self.classes: list[str] = self.about["classes"]
         given = self.about["recipe"]
         if given["own"] and not trust_code:
-            raise UserError(f"this export runs the Python code in {folder / 'factors'}. Read it, then pass --trust-code.")
-        own = tuple(OwnFactor(file=folder / "factors" / f"{f['name']}.py", **f) for f in given["own"])
-        options = {f: {k: tuple(v) if isinstance(v, list) else v for k, v in o.items()} for f, o in given["options"].items()}
+            raise UserError(
+                f"this export runs the Python code in {folder / 'factors'}. Read it, then pass --trust-code."
+            )
+        own = tuple(
+            OwnFactor(file=folder / "factors" / f"{f['name']}.py", **f) for f in given["own"]
+        )
+        options = {
+            f: {k: tuple(v) if isinstance(v, list) else v for k, v in o.items()}
+            for f, o in given["options"].items()
+        }
         lists = {name: folder / file for name, file in given["lists"].items()}
         self.recipe = Recipe(frozenset(given["factors"]), options, lists, own)
         self.lexicons = Lexicons(folder / "lexicons", lists)
@@ -59,16 +66,24 @@ class Model:
             texts = inputs.Streamed.of(tokens, self._embedding.features)
         else:
             texts = inputs.static_inputs(tokens, self._embedding.vectors(tokens.types))
-        trainer = lstm.make_trainer(Lstm(trainer="keras" if "mix" in self.weights else "numba"), self.weights, 0)
-        return np.exp(lstm.log_probabilities(lstm.logits(trainer, texts, np.arange(len(texts.lengths)))))
+        trainer = lstm.make_trainer(
+            Lstm(trainer="keras" if "mix" in self.weights else "numba"), self.weights, 0
+        )
+        return np.exp(
+            lstm.log_probabilities(lstm.logits(trainer, texts, np.arange(len(texts.lengths))))
+        )
 
     def _linear(self, tokens: Tokens) -> np.ndarray:
         from affectprep.classifiers.linear import LinearModel, count_matrix
 
         counts, index = count_matrix(tokens), {word: i for i, word in enumerate(tokens.types)}
         counts.resize(counts.shape[0], len(index) + 1)  # an empty column, for words not met here
-        features = np.array([index.get(word, len(index)) for word in unpack_words(self.weights["words"])])
-        return LinearModel(features, *(self.weights[name] for name in ("idf", "weights", "bias"))).scores(counts)
+        features = np.array(
+            [index.get(word, len(index)) for word in unpack_words(self.weights["words"])]
+        )
+        return LinearModel(
+            features, *(self.weights[name] for name in ("idf", "weights", "bias"))
+        ).scores(counts)
 
     @cached_property
     def _embedding(self) -> Any:
@@ -87,4 +102,6 @@ class _TextVectors:
         self.zeros = np.zeros_like(next(iter(self.known.values())))
 
     def vectors(self, words: list[str]) -> np.ndarray:
-        return np.array([self.known.get(word, self.zeros) for word in words]).reshape(len(words), len(self.zeros))
+        return np.array([self.known.get(word, self.zeros) for word in words]).reshape(
+            len(words), len(self.zeros)
+        )

@@ -36,19 +36,28 @@ def export(run: Entry, target: Path) -> None:
             "max_tokens": tokens.settings["max_tokens"],
             "recipe": _write_recipe(tokens, folder),
             "classifier": classifier.model_dump(mode="json"),
-            "model": model and model.model_dump(mode="json") | ({"path": "embedding"} if getattr(model, "path", None) else {}),
+            "model": model
+            and model.model_dump(mode="json")
+            | ({"path": "embedding"} if getattr(model, "path", None) else {}),
         }
         write_json(folder / "model.json", about)
         shutil.copyfile(run.path / "classifier.npz", folder / "classifier.npz")
         if model and not model.contextual:
             _write_word2vec(WordVectors(embedding[0].path), folder / "vectors.txt")
         if model and (model.contextual or (embedding[0].path / "subwords.npy").exists()):
-            shutil.copytree(embedding[0].path, folder / "embedding", ignore=shutil.ignore_patterns(".*", RECORD))
+            shutil.copytree(
+                embedding[0].path, folder / "embedding", ignore=shutil.ignore_patterns(".*", RECORD)
+            )
 
         stored = Predictions.load(run.path)
         test = stored.where((stored.role == TEST) & (stored.fold == 0))
-        rows = [(int(r), classes[a], classes[b]) for r, a, b in zip(test.row, test.label, test.predicted, strict=True)]
-        write_text(folder / "test-predictions.csv", comma_separated(["row", "label", "predicted"], rows))
+        rows = [
+            (int(r), classes[a], classes[b])
+            for r, a, b in zip(test.row, test.label, test.predicted, strict=True)
+        ]
+        write_text(
+            folder / "test-predictions.csv", comma_separated(["row", "label", "predicted"], rows)
+        )
 
 
 def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
@@ -67,7 +76,9 @@ def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
         "factors": [factor for factor in recipe.ordered if factor in recipe.factors],
         "options": {step.factor: recipe.options_of(step) for step in recipe.steps if step.options},
         "lists": lists,
-        "own": [{"name": own.name, "function": own.function, "after": own.after} for own in recipe.own],
+        "own": [
+            {"name": own.name, "function": own.function, "after": own.after} for own in recipe.own
+        ],
     }
 
 

@@ -48,7 +48,11 @@ def build(entry: Entry, threads: int = 1) -> None:
         for path, planned in entry.files.items():
             if content_digest(path) != planned:
                 raise UserError(f"{path} changed while the study ran. Run it again.")
-        made = {"threads": threads, "seconds": round(time.perf_counter() - start, 2), "versions": _versions()}
+        made = {
+            "threads": threads,
+            "seconds": round(time.perf_counter() - start, 2),
+            "versions": _versions(),
+        }
         entry.seal(folder, (facts or {}) | made)
 
 
@@ -76,8 +80,13 @@ def _verify_inputs(entry: Entry) -> None:
     for earlier in entry.upstream:
         only = None
         if entry.stage == "annotated" and earlier.stage == "texts":
-            only = {block.name for block in sorted(earlier.path.glob("block-*"))[entry.shard :: entry.shards]}
-        elif entry.stage == "audits" or (entry.stage == "cooccurrences" and earlier.shard != entry.shard):
+            only = {
+                block.name
+                for block in sorted(earlier.path.glob("block-*"))[entry.shard :: entry.shards]
+            }
+        elif entry.stage == "audits" or (
+            entry.stage == "cooccurrences" and earlier.shard != entry.shard
+        ):
             only = {VOCABULARY, "audit.json"}
         earlier.verify(only)
 

@@ -15,15 +15,31 @@ def write_cell(cell: Cell, path: Path) -> None:
     for run in cell.runs:
         run.verify()
     evaluation = evaluate(cell.candidates)
-    records = [run.record() for name in dict.fromkeys(evaluation.chosen) for run in cell.candidates[name]]
+    records = [
+        run.record() for name in dict.fromkeys(evaluation.chosen) for run in cell.candidates[name]
+    ]
     folds = [fold for record in records for fold in record["folds"]]
 
-    result: dict[str, Any] = {name: getattr(cell, name) for name in ("table", "corpus", "model", "row", "dataset", "classifier", "corpus_recipe", "digest")}
+    result: dict[str, Any] = {
+        name: getattr(cell, name)
+        for name in (
+            "table",
+            "corpus",
+            "model",
+            "row",
+            "dataset",
+            "classifier",
+            "corpus_recipe",
+            "digest",
+        )
+    }
     result["dataset_recipe"] = " or ".join(dict.fromkeys(evaluation.chosen))
     for metric, sample in evaluation.samples.items():
         estimate = sample.estimate()
         result[metric] = estimate.value
-        result[f"{metric}_interval"] = [estimate.low, estimate.high] if estimate.has_interval else None
+        result[f"{metric}_interval"] = (
+            [estimate.low, estimate.high] if estimate.has_interval else None
+        )
         result[f"{metric}_replicates"] = sample.replicates.tolist()
     result |= {
         "validation_weighted_f1": evaluation.validation,
@@ -32,7 +48,9 @@ def write_cell(cell: Cell, path: Path) -> None:
         "unknown_share": _mean(records, "unknown_share"),
         "features": _mean(folds, "features"),
         "one_class": any(record["one_class"] for record in records),
-        "seeds": list(dict.fromkeys(r["settings"]["seed"] for r in records if "seed" in r["settings"])),
+        "seeds": list(
+            dict.fromkeys(r["settings"]["seed"] for r in records if "seed" in r["settings"])
+        ),
         "threads": max(record["threads"] for record in records),
         "versions": records[0]["versions"],
         "runs": [run.key for run in cell.runs],

@@ -21,18 +21,26 @@ def cooccur(entry: Entry, folder: Path, threads: int) -> None:
     from affectprep.embeddings.cooccurrence import count_shard
 
     shards = entry.shards_of("tokens")
-    count_shard(Corpus(shards), Corpus([shards[entry.shard]]), folder, **entry.settings, **entry.job)
+    count_shard(
+        Corpus(shards), Corpus([shards[entry.shard]]), folder, **entry.settings, **entry.job
+    )
 
 
 def embed(entry: Entry, folder: Path, threads: int) -> dict[str, Any] | None:
     model = entry.job["model"]
     module = embeddings.module_of(model)
     if model.pretrained:
-        return module.take(model, entry.input("source") / FILES if entry.inputs else model.path, folder)
+        return module.take(
+            model, entry.input("source") / FILES if entry.inputs else model.path, folder
+        )
     # Named by the entry's digest, so those of other settings or other text are never found.
     checkpoints = entry.store / "checkpoints" / entry.key
     corpus, seed = Corpus(entry.shards_of("tokens")), entry.settings["seed"]
-    facts = module.train(embeddings.Training(model, corpus, seed, threads, folder, checkpoints, entry.shards_of("prepared")))
+    facts = module.train(
+        embeddings.Training(
+            model, corpus, seed, threads, folder, checkpoints, entry.shards_of("prepared")
+        )
+    )
     shutil.rmtree(checkpoints, ignore_errors=True)
     return facts
 
@@ -59,6 +67,8 @@ def features(entry: Entry, folder: Path, threads: int) -> None:
         header = {"descr": "<f2", "fortran_order": False, "shape": (int(offsets[-1]) + 1, *shape)}
         np.lib.format.write_array_header_1_0(file, header)
         for start in range(0, len(texts), TEXTS_AT_ONCE):
-            file.write(embedding.features(texts[start : start + TEXTS_AT_ONCE]).astype("<f2").tobytes())
+            file.write(
+                embedding.features(texts[start : start + TEXTS_AT_ONCE]).astype("<f2").tobytes()
+            )
         file.write(np.zeros(shape, "<f2").tobytes())  # the placeholder
     write_arrays(folder / "offsets.npz", offsets=offsets)

@@ -43,16 +43,32 @@ def classify(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
             for role in (VALIDATION, TEST):
                 if len(rows := splits.rows(fold, role)):
                     given = scorer(rows).astype(np.float32)
-                    fold_of, role_of = np.full(len(rows), fold, np.uint8), np.full(len(rows), role, np.uint8)
+                    fold_of, role_of = (
+                        np.full(len(rows), fold, np.uint8),
+                        np.full(len(rows), role, np.uint8),
+                    )
                     predicted = given.argmax(axis=1).astype(np.int16)
-                    parts.append(Predictions(rows.astype(np.int32), fold_of, role_of, splits.labels[rows], predicted, given))
+                    parts.append(
+                        Predictions(
+                            rows.astype(np.int32),
+                            fold_of,
+                            role_of,
+                            splits.labels[rows],
+                            predicted,
+                            given,
+                        )
+                    )
             folds.append(about | {"one_class": len(np.unique(parts[-1].predicted)) == 1})
 
     predictions = Predictions.join(parts)
     predictions.save(folder)
     test = predictions.where(predictions.role == TEST)
     one_class = any(fold["one_class"] for fold in folds)
-    return scores(test.label, test.predicted) | facts | {"one_class": one_class, "classes": splits.classes, "folds": folds}
+    return (
+        scores(test.label, test.predicted)
+        | facts
+        | {"one_class": one_class, "classes": splits.classes, "folds": folds}
+    )
 
 
 def _vectors(entry: Entry, tokens: Tokens, threads: int) -> tuple[inputs.Inputs, float]:
@@ -64,7 +80,9 @@ def _vectors(entry: Entry, tokens: Tokens, threads: int) -> tuple[inputs.Inputs,
         offsets = read_arrays(entry.input("features") / "offsets.npz")["offsets"]
         found = inputs.Lookup.of(table, np.arange(offsets[-1]), offsets)
     elif model.contextual:
-        found = inputs.Streamed.of(tokens, embeddings.load(model, entry.input("embedding"), threads).features)
+        found = inputs.Streamed.of(
+            tokens, embeddings.load(model, entry.input("embedding"), threads).features
+        )
     else:
         table = embeddings.load(model, entry.input("embedding")).vectors(tokens.types)
         found = inputs.static_inputs(tokens, table)
@@ -76,7 +94,9 @@ def _vectors(entry: Entry, tokens: Tokens, threads: int) -> tuple[inputs.Inputs,
     return found, unknown
 
 
-def _lstm(settings: Lstm, tokens: Tokens, vectors: inputs.Inputs, labels: np.ndarray, seed: int) -> Fitting:
+def _lstm(
+    settings: Lstm, tokens: Tokens, vectors: inputs.Inputs, labels: np.ndarray, seed: int
+) -> Fitting:
     def fit(train: np.ndarray, validation: np.ndarray) -> Any:
         texts = vectors
         if settings.type == "authors":
@@ -86,7 +106,11 @@ def _lstm(settings: Lstm, tokens: Tokens, vectors: inputs.Inputs, labels: np.nda
         def scorer(rows: np.ndarray) -> np.ndarray:
             return np.exp(lstm.log_probabilities(lstm.logits(fitted.trainer, texts, rows)))
 
-        return scorer, fitted.trainer.get_weights(), {"validation_losses": fitted.losses, "best_epoch": fitted.best_epoch}
+        return (
+            scorer,
+            fitted.trainer.get_weights(),
+            {"validation_losses": fitted.losses, "best_epoch": fitted.best_epoch},
+        )
 
     return fit
 

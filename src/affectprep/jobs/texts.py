@@ -20,7 +20,11 @@ def fetch(entry: Entry, folder: Path, threads: int) -> dict[str, Any] | None:
     from affectprep.sources.fetch import fetch_into, fetch_model_into
 
     if "hub" in entry.settings:
-        return {"commit": fetch_model_into(entry.settings["hub"], entry.settings["revision"], folder / FILES)}
+        return {
+            "commit": fetch_model_into(
+                entry.settings["hub"], entry.settings["revision"], folder / FILES
+            )
+        }
     fetch_into(sources()[entry.name], folder / FILES)
     return None
 

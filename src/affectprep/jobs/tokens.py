@@ -24,7 +24,9 @@ def apply(entry: Entry, folder: Path, threads: int) -> None:
     lexicons = Lexicons(entry.input("lexicons"), recipe.lists)
 
     def applied(block: Path) -> tuple[str, Tokens]:
-        return block.stem, audit.apply(Tokens.load(block), recipe, lexicons, entry.settings["max_tokens"])
+        return block.stem, audit.apply(
+            Tokens.load(block), recipe, lexicons, entry.settings["max_tokens"]
+        )
 
     write_shard(map(applied, blocks_of(entry.input("annotated"))), folder)
     write_json(folder / "audit.json", audit.as_json())
@@ -42,4 +44,6 @@ def measure(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
 def describe(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     corpus, lexicons = Corpus(entry.shards_of("annotated")), Lexicons(entry.input("lexicons"))
     sizes = {"tokens": sum(corpus.counts.values()), "vocabulary": len(corpus.counts)}
-    return entry.inputs["text"][0].record()["summary"] | sizes | {"habits": habits(corpus, lexicons)}
+    return (
+        entry.inputs["text"][0].record()["summary"] | sizes | {"habits": habits(corpus, lexicons)}
+    )

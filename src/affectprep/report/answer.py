@@ -20,19 +20,35 @@ def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, 
 
 def _advice(results: Results, found: Recommendation) -> Iterator[tuple[str, str]]:
     if not (found.cell and found.baseline and found.gain):
-        yield f"{found.dataset}: no recommendation yet.", f"{found.missing} of its cells are missing."
+        yield (
+            f"{found.dataset}: no recommendation yet.",
+            f"{found.missing} of its cells are missing.",
+        )
         return
-    metric = METRIC_NAMES[results.study.cell_table(found.table).metric].replace("Weighted", "weighted").replace("Acc", "acc")
+    metric = (
+        METRIC_NAMES[results.study.cell_table(found.table).metric]
+        .replace("Weighted", "weighted")
+        .replace("Acc", "acc")
+    )
     baseline, choice = found.baseline.row, _choice(results, found.cell)
     evidence = f"On test rows its {metric} is {found.score:.1f}, and its gain over {baseline} {_points(found.gain)}."
     if not found.gain.has_interval:
-        yield f"{found.dataset}: no recommendation.", f"One replicate gives no interval. Best on validation was {choice}. {evidence}"
+        yield (
+            f"{found.dataset}: no recommendation.",
+            f"One replicate gives no interval. Best on validation was {choice}. {evidence}",
+        )
     elif found.recommended:
         yield f"{found.dataset}: use {choice}.", f"It was the best on validation rows. {evidence}"
     elif not found.learned:
-        yield f"{found.dataset}: no recommendation.", "Even the best run is not clearly more accurate than always naming the commonest class. Check the labels, or add rows."
+        yield (
+            f"{found.dataset}: no recommendation.",
+            "Even the best run is not clearly more accurate than always naming the commonest class. Check the labels, or add rows.",
+        )
     elif found.cell is found.baseline:
-        yield f"{found.dataset}: nothing beats {baseline}.", f"It was itself the best on validation rows. On test rows its {metric} is {found.score:.1f}."
+        yield (
+            f"{found.dataset}: nothing beats {baseline}.",
+            f"It was itself the best on validation rows. On test rows its {metric} is {found.score:.1f}.",
+        )
     else:
         yield (
             f"{found.dataset}: nothing clearly beats {baseline}.",
@@ -47,7 +63,10 @@ def _advice(results: Results, found: Recommendation) -> Iterator[tuple[str, str]
 
 def _choice(results: Results, cell: Cell) -> str:
     baseline = results.study.cell_table(cell.table).baseline
-    sides = {"the corpus": cell.corpus_recipe or baseline, "the labelled data": " or ".join(cell.candidates)}
+    sides = {
+        "the corpus": cell.corpus_recipe or baseline,
+        "the labelled data": " or ".join(cell.candidates),
+    }
     changed = {side: recipe for side, recipe in sides.items() if recipe != baseline}
     if len(changed) == 2 and len(set(changed.values())) == 1:
         return f"{cell.corpus_recipe} on both the corpus and the labelled data, with {cell.model}"
@@ -72,8 +91,16 @@ def _tables(results: Results) -> Iterator[tuple[str, str]]:
             groups: dict[str, list[str]] = {}
             for (model, row), gain in mean_gains(results, name).items():
                 if row != RANDOM:
-                    kind = "Missing" if not gain else "Without an interval" if not gain.has_interval else {1: "Better", 0: "Not clearly different", -1: "Worse"}[gain.sign]
-                    groups.setdefault(kind, []).append(f"{row} with {model}" + (f" ({gain.value:+.1f})" if gain else ""))
+                    kind = (
+                        "Missing"
+                        if not gain
+                        else "Without an interval"
+                        if not gain.has_interval
+                        else {1: "Better", 0: "Not clearly different", -1: "Worse"}[gain.sign]
+                    )
+                    groups.setdefault(kind, []).append(
+                        f"{row} with {model}" + (f" ({gain.value:+.1f})" if gain else "")
+                    )
             text = " ".join(f"{kind}: {', '.join(rows)}." for kind, rows in sorted(groups.items()))
             yield f"{table.title or name}, on average and against {table.baseline}.", text
 

@@ -23,9 +23,17 @@ def examples(results: Results) -> Iterator[Grid]:
             if abs(gain.value) > furthest.get(cell.dataset, (0, cell))[0]:
                 furthest[cell.dataset] = abs(gain.value), cell
     for _, cell in furthest.values():
-        baseline = results.plan.cell(f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}")
+        baseline = results.plan.cell(
+            f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}"
+        )
         splits = cell.runs[0].inputs["splits"][0]
-        needed = [*cell.runs, *baseline.runs, splits, *splits.upstream, *cell.runs[0].inputs["tokens"]]
+        needed = [
+            *cell.runs,
+            *baseline.runs,
+            splits,
+            *splits.upstream,
+            *cell.runs[0].inputs["tokens"],
+        ]
         if all(entry.path.exists() for entry in needed):  # the store may have been pruned
             yield _changed(cell, baseline)
 
@@ -48,7 +56,13 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
             shown = [_clipped(lines[test.row[i]]) for lines in (texts, tokens)]
             rows.append([way, *shown, classes[before[i]], classes[after[i]]])
     note = f"Of {len(test.row):,} test rows, every replicate agrees that it mended {ways['mended'].sum():,} and broke {ways['broken'].sum():,}."
-    return Grid(cell.name, ["", "text", "as the classifier read it", baseline.row, cell.row], rows, 5, [note])
+    return Grid(
+        cell.name,
+        ["", "text", "as the classifier read it", baseline.row, cell.row],
+        rows,
+        5,
+        [note],
+    )
 
 
 def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:

@@ -41,11 +41,16 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
             panels.setdefault(model, {})[row] = gain
         panels = {model: gains for model, gains in panels.items() if any(gains.values())}
         if panels:
-            yield f"{name}-effects", forest(panels, f"Mean gain over {table.baseline} (points, with 95% interval)")
+            yield (
+                f"{name}-effects",
+                forest(panels, f"Mean gain over {table.baseline} (points, with 95% interval)"),
+            )
         if figure := heat_map(results, name, table):
             yield f"{name}-heat-map", figure
     elif isinstance(table, tables.Factorial):
-        for (model, dataset), effects in score_tables.factorial_effects(results, name, table).items():
+        for (model, dataset), effects in score_tables.factorial_effects(
+            results, name, table
+        ).items():
             if effects:
                 panels[f"{model}\n{dataset}"] = {" × ".join(term): e for term, e in effects.items()}
         if panels:
@@ -69,20 +74,42 @@ def forest(panels: Panels, label: str, signs: Mapping[str, int] | None = None) -
     names.sort(key=lambda name: name == RANDOM)
     columns = min(len(panels), 4)
     lines = -(-len(panels) // columns)
-    figure = Figure((WIDTH if columns > 1 else 5, 0.35 + lines * (0.6 + 0.18 * len(names))), layout="constrained")
+    figure = Figure(
+        (WIDTH if columns > 1 else 5, 0.35 + lines * (0.6 + 0.18 * len(names))),
+        layout="constrained",
+    )
     grid = figure.subplots(lines, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, (title, panel) in zip(grid, panels.items(), strict=False):
         axes.axvline(0, color="black", linewidth=0.6)
         for name, estimate in panel.items():
             y = names.index(name)
             if estimate is None:
-                axes.annotate("missing", (0, y), (4, 0), textcoords="offset points", va="center", color=GREY, size=7)
+                axes.annotate(
+                    "missing",
+                    (0, y),
+                    (4, 0),
+                    textcoords="offset points",
+                    va="center",
+                    color=GREY,
+                    size=7,
+                )
                 continue
             sign = signs[name] if signs else estimate.sign
             error = estimate.margin if estimate.has_interval else None
-            axes.errorbar(estimate.value, y, xerr=error, fmt="o", ms=4, lw=1.1, color=COLOURS[sign], mfc=COLOURS[sign] if sign else "white")
+            axes.errorbar(
+                estimate.value,
+                y,
+                xerr=error,
+                fmt="o",
+                ms=4,
+                lw=1.1,
+                color=COLOURS[sign],
+                mfc=COLOURS[sign] if sign else "white",
+            )
         axes.set_title(title)
-        axes.set_yticks(range(len(names)), ["random vectors" if name == RANDOM else name for name in names])
+        axes.set_yticks(
+            range(len(names)), ["random vectors" if name == RANDOM else name for name in names]
+        )
         axes.set_ylim(len(names) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.tick_params(labelbottom=True)
@@ -97,30 +124,48 @@ def forest(panels: Panels, label: str, signs: Mapping[str, int] | None = None) -
 def heat_map(results: Results, name: str, table: tables.Scores) -> Figure | None:
     datasets = results.study.datasets_of(table)
     rows = {
-        f"{model}  {row}": [results.gain(results.plan.cell(f"{name}/{model}/{row}/{d}")) for d in datasets]
+        f"{model}  {row}": [
+            results.gain(results.plan.cell(f"{name}/{model}/{row}/{d}")) for d in datasets
+        ]
         for model, row in score_tables.mean_gains(results, name)
     }
     rows = {label: gains for label, gains in rows.items() if any(gains)}
     if not rows or len(datasets) < 2:
         return None
-    values = np.array([[gain.value if gain else np.nan for gain in gains] for gains in rows.values()])
+    values = np.array(
+        [[gain.value if gain else np.nan for gain in gains] for gains in rows.values()]
+    )
     limit = max(1.0, float(np.nanpercentile(np.abs(values), 95)))
     colours = matplotlib.colors.LinearSegmentedColormap.from_list("gain", [ORANGE, "white", BLUE])
-    figure = Figure((min(WIDTH, 2.8 + 0.9 * len(datasets)), 0.8 + 0.2 * len(rows)), layout="constrained")
+    figure = Figure(
+        (min(WIDTH, 2.8 + 0.9 * len(datasets)), 0.8 + 0.2 * len(rows)), layout="constrained"
+    )
     axes = figure.subplots()
-    axes.pcolormesh(values, cmap=colours, vmin=-limit, vmax=limit, edgecolors="white", linewidth=0.5)
+    axes.pcolormesh(
+        values, cmap=colours, vmin=-limit, vmax=limit, edgecolors="white", linewidth=0.5
+    )
     for y, gains in enumerate(rows.values()):
         for x, gain in enumerate(gains):
             text = f"{gain.value:+.1f}{mark(gain)}" if gain else "missing"
             dark = gain and abs(gain.value) > 0.7 * limit
-            axes.text(x + 0.5, y + 0.53, text, ha="center", va="center", size=6.5, color="white" if dark else "black")
+            axes.text(
+                x + 0.5,
+                y + 0.53,
+                text,
+                ha="center",
+                va="center",
+                size=6.5,
+                color="white" if dark else "black",
+            )
     axes.set_xticks(np.arange(len(datasets)) + 0.5, datasets, size=7)
     axes.set_yticks(np.arange(len(rows)) + 0.5, list(rows))
     axes.invert_yaxis()
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.supxlabel(f"Gain over {table.baseline}, in points. ▲▼: the 95% interval leaves out zero.", size=8)
+    figure.supxlabel(
+        f"Gain over {table.baseline}, in points. ▲▼: the 95% interval leaves out zero.", size=8
+    )
     return figure
 
 
@@ -129,11 +174,15 @@ def bars(grid: Grid, panels: list[list[int]], by_first: bool = False) -> Figure 
     groups: dict[str, dict[str, list[Any]]] = {}
     for row in grid.rows:
         groups.setdefault(str(row[0]) if by_first else "", {})[str(row[by_first])] = row
-    if not any(isinstance(item, Value) and item.number is not None for row in grid.rows for item in row):
+    if not any(
+        isinstance(item, Value) and item.number is not None for row in grid.rows for item in row
+    ):
         return None
     figure = Figure((WIDTH, 0.6 * len(groups) + 0.19 * len(grid.rows)), layout="constrained")
     heights = [len(rows) for rows in groups.values()]
-    lines = figure.subplots(len(groups), len(panels), sharey="row", squeeze=False, height_ratios=heights)
+    lines = figure.subplots(
+        len(groups), len(panels), sharey="row", squeeze=False, height_ratios=heights
+    )
     for line, (group, rows) in zip(lines, groups.items(), strict=True):
         for axes, columns in zip(line, panels, strict=True):
             thickness = 0.75 / len(columns)
@@ -141,9 +190,22 @@ def bars(grid: Grid, panels: list[list[int]], by_first: bool = False) -> Figure 
                 places = np.arange(len(rows)) + (i - (len(columns) - 1) / 2) * thickness
                 values = [row[column] for row in rows.values()]
                 colour = BLUE if i == len(columns) - 1 else "#b5b5b5"
-                drawn = axes.barh(places, [v.number or 0 for v in values], thickness, color=colour, label=grid.header[column])
-                axes.bar_label(drawn, [v.text for v in values], padding=2, size=6 if len(columns) == 1 else 5.5)
-            axes.set_title(": ".join(filter(None, [group, " (grey) and ".join(grid.header[c] for c in columns)])), loc="left")
+                drawn = axes.barh(
+                    places,
+                    [v.number or 0 for v in values],
+                    thickness,
+                    color=colour,
+                    label=grid.header[column],
+                )
+                axes.bar_label(
+                    drawn, [v.text for v in values], padding=2, size=6 if len(columns) == 1 else 5.5
+                )
+            axes.set_title(
+                ": ".join(
+                    filter(None, [group, " (grey) and ".join(grid.header[c] for c in columns)])
+                ),
+                loc="left",
+            )
             axes.set_yticks(range(len(rows)), list(rows))
             axes.set_ylim(len(rows) - 0.4, -0.6)
             axes.margins(x=0.2)

@@ -49,7 +49,9 @@ def difference(estimate: Estimate | None) -> Value:
     if estimate is None:
         return MISSING
     interval = f" [{estimate.low:+.2f}, {estimate.high:+.2f}]" if estimate.has_interval else ""
-    return Value(f"{estimate.value:+.2f}{interval}{mark(estimate)}", estimate.value, shade=estimate.value)
+    return Value(
+        f"{estimate.value:+.2f}{interval}{mark(estimate)}", estimate.value, shade=estimate.value
+    )
 
 
 def markdown(grids: list[Grid]) -> str:
@@ -60,7 +62,13 @@ def markdown(grids: list[Grid]) -> str:
     for depth, grid in enumerate(grids):
         rows = [[escape(_shown(item)) for item in row] for row in grid.rows]
         align = ["left" if i < grid.labels else "right" for i in range(len(grid.header))]
-        table = tabulate(rows, list(map(escape, grid.header)), "pipe", disable_numparse=True, colalign=align if rows else None)
+        table = tabulate(
+            rows,
+            list(map(escape, grid.header)),
+            "pipe",
+            disable_numparse=True,
+            colalign=align if rows else None,
+        )
         parts += [f"{'##' if depth else '#'} {escape(grid.title)}", table, *map(escape, grid.notes)]
     return "\n\n".join(parts) + "\n"
 
@@ -93,7 +101,14 @@ def latex(grids: list[Grid]) -> str:
         columns = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
         caption = escape(" ".join([grid.title.rstrip(".") + ".", *grid.notes]))
         lines += [rf"\begin{{longtable}}{{{columns}}}", rf"\caption{{{caption}}} \\", r"\toprule"]
-        lines += [line(grid.header), r"\midrule", *map(line, grid.rows), r"\bottomrule", r"\end{longtable}", ""]
+        lines += [
+            line(grid.header),
+            r"\midrule",
+            *map(line, grid.rows),
+            r"\bottomrule",
+            r"\end{longtable}",
+            "",
+        ]
     return "\n".join(lines)
 
 
@@ -104,7 +119,11 @@ def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> 
         if isinstance(item, float):
             return round(float(item), 4)
         # A spreadsheet would run it as a formula.
-        return f"'{item}" if isinstance(item, str) and re.match(r"(?!-[\d.]+$)\s*[=+@-]", item) else item
+        return (
+            f"'{item}"
+            if isinstance(item, str) and re.match(r"(?!-[\d.]+$)\s*[=+@-]", item)
+            else item
+        )
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(field, row) for row in [header, *rows])

@@ -43,17 +43,26 @@ def score_rows(results: Results) -> list[dict[str, Any]]:
     for cell in results.plan.default_cells:
         if result := results.of(cell):
             row = result.data | {
-                "table": cell.table.removeprefix("table") if cell.table[5:].isdigit() else cell.table,
+                "table": cell.table.removeprefix("table")
+                if cell.table[5:].isdigit()
+                else cell.table,
                 "metric": results.study.cell_table(cell.table).metric,
                 "replicates": len(result.data["accuracy_replicates"]),
                 "paper": published.score(results.study, cell),
                 "format": FORMAT,
             }
-            row["weighted_f1_low"], row["weighted_f1_high"] = row["weighted_f1_interval"] or (None, None)
+            row["weighted_f1_low"], row["weighted_f1_high"] = row["weighted_f1_interval"] or (
+                None,
+                None,
+            )
             if gain := results.gain(cell):
                 row["gain"] = gain.value
                 if gain.has_interval:
-                    row |= {"gain_low": gain.low, "gain_high": gain.high, "detectable": gain.detectable}
+                    row |= {
+                        "gain_low": gain.low,
+                        "gain_high": gain.high,
+                        "detectable": gain.detectable,
+                    }
             rows.append({column: row.get(column) for column in SCORE_COLUMNS})
     return rows
 
@@ -65,18 +74,39 @@ def write_scores(results: Results) -> None:
 
 def claims(verdicts: list[Verdict]) -> Grid:
     def row(found: Verdict) -> list[Item]:
-        basis = [", ".join(found.models)] * bool(found.models) + [f"decided by {found.against}"] * bool(found.against)
+        basis = [", ".join(found.models)] * bool(found.models) + [
+            f"decided by {found.against}"
+        ] * bool(found.against)
         basis += [f"allows {found.claim.margin:g} less"] * bool(found.claim.margin)
         for reason in dict.fromkeys(found.left_out.values()):
-            basis.append(f"left out, {reason}: {', '.join(m for m, r in found.left_out.items() if r == reason)}")
+            basis.append(
+                f"left out, {reason}: {', '.join(m for m, r in found.left_out.items() if r == reason)}"
+            )
         numbers = score_tables.interval_columns(found.estimate) if found.estimate else [""] * 4
-        return [found.name, found.claim.says, found.verdict, "; ".join(basis), *numbers, number(found.p_value, ".4f")]
+        return [
+            found.name,
+            found.claim.says,
+            found.verdict,
+            "; ".join(basis),
+            *numbers,
+            number(found.p_value, ".4f"),
+        ]
 
     note = (
         "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which Holm's"
         " correction adjusts for the number of claims; the 95% intervals are not adjusted."
     )
-    header = ["claim", "says", "verdict", "basis", "difference", "low", "high", "detectable", "adjusted p"]
+    header = [
+        "claim",
+        "says",
+        "verdict",
+        "basis",
+        "difference",
+        "low",
+        "high",
+        "detectable",
+        "adjusted p",
+    ]
     return Grid("The claims", header, list(map(row, verdicts)), 4, [note])
 
 

@@ -31,13 +31,26 @@ def write_report(results: Results, name: str = "report.html") -> Path:
         sections = []
         for table in plan.default_tables:
             grids = outputs.grids(results, table)
-            drawn = [_save(figure, folder / file) for file, figure in figures.of_table(results, table, grids[0])]
-            sections.append({"name": table, "grids": [g for g in grids if g.on_page], "figures": drawn})
+            drawn = [
+                _save(figure, folder / file)
+                for file, figure in figures.of_table(results, table, grids[0])
+            ]
+            sections.append(
+                {"name": table, "grids": [g for g in grids if g.on_page], "figures": drawn}
+            )
         claims = figures.of_claims(verdicts)
         claims_figure = _save(claims, folder / "claims") if claims else None
 
-    used = [sources()[e.name] for e in ancestry(plan.goals(plan.default_tables)) if e.stage == "sources"]
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    used = [
+        sources()[e.name] for e in ancestry(plan.goals(plan.default_tables)) if e.stage == "sources"
+    ]
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     templates.filters |= {"value": _as_value, "colour": _colour}
     page = templates.get_template("page.html").render(
         name=results.study.name,
@@ -51,7 +64,9 @@ def write_report(results: Results, name: str = "report.html") -> Path:
         sizes=Grid("This study's sizes", ["", "here", "in the papers"], list(_sizes(results)), 3),
         audit=text_tables.audit(results),
         examples=list(examples(results)),
-        sources=Grid("Sources", ["source", "makers", "terms"], [[s.name, s.makers, s.terms] for s in used], 3),
+        sources=Grid(
+            "Sources", ["source", "makers", "terms"], [[s.name, s.makers, s.terms] for s in used], 3
+        ),
     )
     write_text(plan.folder / name, page)
     return plan.folder / name
@@ -61,7 +76,11 @@ def _save(figure: Figure, stem: Path) -> dict[str, Any]:
     svg = stem.with_name(f"{stem.name}.svg")
     figure.savefig(svg, metadata={"Date": None})
     figure.savefig(stem.with_name(f"{stem.name}.pdf"), metadata={"CreationDate": None})
-    return {"name": stem.name, "svg": base64.b64encode(svg.read_bytes()).decode(), "width": round(figure.get_figwidth() * 125)}
+    return {
+        "name": stem.name,
+        "svg": base64.b64encode(svg.read_bytes()).decode(),
+        "width": round(figure.get_figwidth() * 125),
+    }
 
 
 def _sizes(results: Results) -> Iterator[list[Item]]:
@@ -71,16 +90,44 @@ def _sizes(results: Results) -> Iterator[list[Item]]:
         words = results.plan.entries.text("corpus", name).words
         theirs = published.facts("sizes", study, name).get("basic")
         yield [name, f"about {words / 1e6:,.1f} M words", f"{theirs[1]} tokens" if theirs else ""]
-    for name in dict.fromkeys(cell.model for cell in cells if cell.corpus and cell.model not in LINEAR):
+    for name in dict.fromkeys(
+        cell.model for cell in cells if cell.corpus and cell.model not in LINEAR
+    ):
         ours = study.model(name)
-        defaults = TYPES[ours.type](type=ours.type).model_dump(exclude={"set_a", "threads", "checkpoint_every", "max_features_gb", "memory_mb", "device", "devices", "backend"})
+        defaults = TYPES[ours.type](type=ours.type).model_dump(
+            exclude={
+                "set_a",
+                "threads",
+                "checkpoint_every",
+                "max_features_gb",
+                "memory_mb",
+                "device",
+                "devices",
+                "backend",
+            }
+        )
         changed = [key for key, value in defaults.items() if getattr(ours, key) != value]
-        yield [name, *(", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None) or "the same" for values in (ours.model_dump(), defaults))]
+        yield [
+            name,
+            *(
+                ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)
+                or "the same"
+                for values in (ours.model_dump(), defaults)
+            ),
+        ]
     for name in dict.fromkeys(cell.dataset for cell in cells):
         splits, theirs = results.plan.entries.splits(name), published.facts("datasets", study, name)
         record, folds = results.record(splits), splits.settings["folds"]
-        here = ", ".join(f"{count:,} {part}" for part, count in record["rows"].items()) if record else "missing"
-        yield [name, here + f", in each of {folds} folds" * bool(record and folds), f"{theirs['rows']:,} rows in all" if theirs else ""]
+        here = (
+            ", ".join(f"{count:,} {part}" for part, count in record["rows"].items())
+            if record
+            else "missing"
+        )
+        yield [
+            name,
+            here + f", in each of {folds} folds" * bool(record and folds),
+            f"{theirs['rows']:,} rows in all" if theirs else "",
+        ]
 
 
 def _as_value(item: Item) -> Value:

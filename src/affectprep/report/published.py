@@ -15,7 +15,13 @@ HERE = Path(__file__).parent
 
 
 def score(study: Study, cell: Cell) -> float | None:
-    key = cell.table.removeprefix("table"), original(study, cell.corpus), cell.model, cell.row, original(study, cell.dataset)
+    key = (
+        cell.table.removeprefix("table"),
+        original(study, cell.corpus),
+        cell.model,
+        cell.row,
+        original(study, cell.dataset),
+    )
     return _scores().get(key)
 
 

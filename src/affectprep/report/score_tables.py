@@ -12,7 +12,18 @@ from affectprep.analysis.factorial import effects
 from affectprep.analysis.results import Result, Results
 from affectprep.classifiers.settings import LINEAR
 from affectprep.report import published
-from affectprep.report.grid import DOWN, MISSING, NOT_RUN, UP, Grid, Item, Value, difference, mark, number
+from affectprep.report.grid import (
+    DOWN,
+    MISSING,
+    NOT_RUN,
+    UP,
+    Grid,
+    Item,
+    Value,
+    difference,
+    mark,
+    number,
+)
 from affectprep.study import tables
 from affectprep.study.plan import CONTROL, RANDOM, Cell
 
@@ -25,7 +36,9 @@ def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
     study = results.study
     datasets, cells = study.datasets_of(table), results.plan.cells_of(name)
 
-    def rows(value: Callable[[Cell], Item], keep: Callable[[Cell], object] = bool) -> list[list[Item]]:
+    def rows(
+        value: Callable[[Cell], Item], keep: Callable[[Cell], object] = bool
+    ) -> list[list[Item]]:
         lines: dict[tuple[str, str], list[Item]] = {}
         for cell in filter(keep, cells):
             lines.setdefault((cell.model, cell.row), [cell.model, cell.row]).append(value(cell))
@@ -40,15 +53,24 @@ def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
     main += rows(lambda cell: _score(results, cell, table))
     grids = [Grid(table.title or name, header, main, 2, list(_notes(results, name, table)))]
 
-    if gains := rows(lambda cell: difference(results.gain(cell)), lambda cell: _has_gain(results, cell)):
-        grids.append(Grid(f"Gain over {table.baseline}", header, gains, 2, [UNADJUSTED], on_page=False))
+    if gains := rows(
+        lambda cell: difference(results.gain(cell)), lambda cell: _has_gain(results, cell)
+    ):
+        grids.append(
+            Grid(f"Gain over {table.baseline}", header, gains, 2, [UNADJUSTED], on_page=False)
+        )
         grids.append(_mean_gains(results, name, datasets))
     if counts := rows(features, lambda cell: cell.model in LINEAR):
         grids.append(Grid("Features, per fold", header, counts, 2, on_page=False))
     printed = {(c.model, c.row) for c in cells if published.score(study, c) is not None}
     if printed:
-        theirs = rows(lambda c: number(published.score(study, c), ".2f"), lambda c: (c.model, c.row) in printed)
-        grids.append(Grid("As the paper prints it, at its own sizes", header, theirs, 2, on_page=False))
+        theirs = rows(
+            lambda c: number(published.score(study, c), ".2f"),
+            lambda c: (c.model, c.row) in printed,
+        )
+        grids.append(
+            Grid("As the paper prints it, at its own sizes", header, theirs, 2, on_page=False)
+        )
     return grids
 
 
@@ -56,8 +78,13 @@ def mean_gains(results: Results, name: str) -> dict[tuple[str, str], Estimate | 
     """Per model and row, over all of a table's datasets."""
     datasets = results.study.datasets_of(results.study.cell_table(name))
     found: dict[tuple[str, str], Estimate | None] = {}
-    for model, row in dict.fromkeys((c.model, c.row) for c in results.plan.cells_of(name) if _has_gain(results, c)):
-        ours, base = (results.samples(name, [model], [r], datasets) for r in (row, results.baseline(name, model)))
+    for model, row in dict.fromkeys(
+        (c.model, c.row) for c in results.plan.cells_of(name) if _has_gain(results, c)
+    ):
+        ours, base = (
+            results.samples(name, [model], [r], datasets)
+            for r in (row, results.baseline(name, model))
+        )
         found[model, row] = (mean(ours) - mean(base)).estimate() if ours and base else None
     return found
 
@@ -65,7 +92,9 @@ def mean_gains(results: Results, name: str) -> dict[tuple[str, str], Estimate | 
 def factorial(results: Results, name: str, table: tables.Factorial) -> list[Grid]:
     rows: list[list[Item]] = []
     for (model, dataset), found in factorial_effects(results, name, table).items():
-        rows += [[model, dataset, " × ".join(term), *interval_columns(e)] for term, e in found.items()]
+        rows += [
+            [model, dataset, " × ".join(term), *interval_columns(e)] for term, e in found.items()
+        ]
         if not found:
             rows.append([model, dataset, "", *interval_columns(None)])
     note = (
@@ -74,19 +103,29 @@ def factorial(results: Results, name: str, table: tables.Factorial) -> list[Grid
     )
     header = ["model", "dataset", "term", "effect", "low", "high", "detectable"]
     every = scores(results, name, table)[0]
-    return [Grid(table.title or name, header, rows, 3, [note]), Grid("Every combination", every.header, every.rows, 2, every.notes)]
+    return [
+        Grid(table.title or name, header, rows, 3, [note]),
+        Grid("Every combination", every.header, every.rows, 2, every.notes),
+    ]
 
 
-def factorial_effects(results: Results, name: str, table: tables.Factorial) -> dict[tuple[str, str], dict[tuple[str, ...], Estimate]]:
+def factorial_effects(
+    results: Results, name: str, table: tables.Factorial
+) -> dict[tuple[str, str], dict[tuple[str, ...], Estimate]]:
     """Per model and dataset; empty while a combination is missing."""
     datasets = results.study.datasets_of(table)
     groups = {d: [d] for d in datasets} | ({ALL: datasets} if len(datasets) > 1 else {})
     found = {}
     for model in results.study.models_of(table):
         for label, group in groups.items():
-            samples = {c: results.samples(name, [model], [table.row_of(c)], group) for c in table.combinations()}
+            samples = {
+                c: results.samples(name, [model], [table.row_of(c)], group)
+                for c in table.combinations()
+            }
             whole = all(samples.values())
-            found[model, label] = effects(table.factors, {c: mean(s) for c, s in samples.items()}) if whole else {}
+            found[model, label] = (
+                effects(table.factors, {c: mean(s) for c, s in samples.items()}) if whole else {}
+            )
     return found
 
 
@@ -94,38 +133,93 @@ def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
     source = results.study.cell_table(table.table)
     models, rows = results.study.models_of(source), []
     for dataset in results.study.datasets_of(source):
-        base, ours = (results.samples(table.table, models, [row], [dataset]) for row in (source.baseline, table.row))
+        base, ours = (
+            results.samples(table.table, models, [row], [dataset])
+            for row in (source.baseline, table.row)
+        )
         values: list[Item] = [MISSING] * 7
         if base and ours:
             before, gain = mean(base).estimate().value, (mean(ours) - mean(base)).estimate()
-            values = [number(before, ".2f"), number(before + gain.value, ".2f"), number(100 * gain.value / before, "+.1f"), *interval_columns(gain)]
+            values = [
+                number(before, ".2f"),
+                number(before + gain.value, ".2f"),
+                number(100 * gain.value / before, "+.1f"),
+                *interval_columns(gain),
+            ]
         rows.append([dataset, results.study.task(dataset), *values])
-    header = ["dataset", "task", source.baseline, table.row, "relative gain, %", "gain", "low", "high", "detectable"]
-    return [Grid(table.title or name, header, rows, 2, [f"The mean over {', '.join(models)} in {table.table}.", UNADJUSTED])]
+    header = [
+        "dataset",
+        "task",
+        source.baseline,
+        table.row,
+        "relative gain, %",
+        "gain",
+        "low",
+        "high",
+        "detectable",
+    ]
+    return [
+        Grid(
+            table.title or name,
+            header,
+            rows,
+            2,
+            [f"The mean over {', '.join(models)} in {table.table}.", UNADJUSTED],
+        )
+    ]
 
 
 def grades(results: Results, name: str, table: tables.Categories) -> list[Grid]:
     source = results.study.cell_table(table.table)
     models, datasets = results.study.models_of(source), results.study.datasets_of(source)
     found: dict[str, list[Estimate | None]] = {
-        row: [results.gain(c) if (c := results.cell(table.table, m, row, d)) else None for d in datasets for m in models]
+        row: [
+            results.gain(c) if (c := results.cell(table.table, m, row, d)) else None
+            for d in datasets
+            for m in models
+        ]
         for row in source.own_rows()
     }
     graded = {}
     if found and all(all(row) for row in found.values()):  # the worst is known only among all
-        graded = categories.grade({row: np.reshape([e.value for e in gains if e], (len(datasets), -1)) for row, gains in found.items()})
+        graded = categories.grade(
+            {
+                row: np.reshape([e.value for e in gains if e], (len(datasets), -1))
+                for row, gains in found.items()
+            }
+        )
 
     def line(row: str) -> list[Item]:
         theirs = categories.published_grade(row)
         if not graded:
             return [row, MISSING, theirs, MISSING, MISSING, MISSING, MISSING]
         estimates = [e for e in found[row] if e]
-        counts = [sum(e.value > 0 for e in estimates), *(sum(e.sign == s for e in estimates) for s in (1, -1))]
-        return [row, graded[row], theirs, number(np.mean([e.value for e in estimates]), "+.2f"), *map(number, counts)]
+        counts = [
+            sum(e.value > 0 for e in estimates),
+            *(sum(e.sign == s for e in estimates) for s in (1, -1)),
+        ]
+        return [
+            row,
+            graded[row],
+            theirs,
+            number(np.mean([e.value for e in estimates]), "+.2f"),
+            *map(number, counts),
+        ]
 
     order = sorted(found, key=lambda row: categories.GRADES.index(graded.get(row, "best")))
-    header = ["technique", "grade", "paper's grade", "mean gain", "cells above", "clearly above", "clearly below"]
-    notes = [categories.RULE, f"Each technique has {len(models) * len(datasets)} cells. {UNADJUSTED}"]
+    header = [
+        "technique",
+        "grade",
+        "paper's grade",
+        "mean gain",
+        "cells above",
+        "clearly above",
+        "clearly below",
+    ]
+    notes = [
+        categories.RULE,
+        f"Each technique has {len(models) * len(datasets)} cells. {UNADJUSTED}",
+    ]
     return [Grid(table.title or name, header, list(map(line, order)), 3, notes)]
 
 
@@ -136,7 +230,12 @@ def interval_columns(estimate: Estimate | None) -> list[Item]:
     value = Value(f"{estimate.value:+.2f}{mark(estimate)}", estimate.value, shade=estimate.value)
     if not estimate.has_interval:
         return [value, "", "", ""]
-    return [value, number(estimate.low, "+.2f"), number(estimate.high, "+.2f"), number(estimate.detectable, ".2f")]
+    return [
+        value,
+        number(estimate.low, "+.2f"),
+        number(estimate.high, "+.2f"),
+        number(estimate.detectable, ".2f"),
+    ]
 
 
 def _has_gain(results: Results, cell: Cell) -> bool:
@@ -175,7 +274,14 @@ def _mean_gains(results: Results, name: str, datasets: list[str]) -> Grid:
     for (model, row), estimate in mean_gains(results, name).items():
         each = [results.gain(cell) for d in datasets if (cell := results.cell(name, model, row, d))]
         p_value = paired_t_test([gain.value for gain in each if gain]) if estimate else float("nan")
-        rows.append([model, row, *interval_columns(estimate), "" if isnan(p_value) else number(p_value, ".3f")])
+        rows.append(
+            [
+                model,
+                row,
+                *interval_columns(estimate),
+                "" if isnan(p_value) else number(p_value, ".3f"),
+            ]
+        )
     note = (
         "Detectable is the smallest true gain that this study would show four times in five. The last"
         " column is the paper's paired t-test; the datasets share one embedding, so it only describes."
@@ -192,7 +298,8 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
         f"{METRIC_NAMES[table.metric]} on test rows{''.join(f', with embeddings from {c}' for c in corpora)}."
         f" {UP} and {DOWN}: the 95% interval of the gain over {table.baseline} leaves out zero (not"
         " adjusted for the number of cells)."
-        + " In brackets: the share of the dataset's tokens that had no vector." * bool(corpora)
+        + " In brackets: the share of the dataset's tokens that had no vector."
+        * bool(corpora)
     )
     if any(r.data["one_class"] and r.cell.row != "majority" for r in done):
         yield "!: a replicate predicted only one class."

@@ -22,9 +22,21 @@ def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
         row: list[Item] = [text, recipe]
         for size in ("vocabulary_after", "tokens_after"):
             count, whole = (r and r["audit"]["totals"][size] for r in (record, first))
-            row += [number(count) if record else MISSING, number(100 * count / whole, ".1f") if record and whole else MISSING]
+            row += [
+                number(count) if record else MISSING,
+                number(100 * count / whole, ".1f") if record and whole else MISSING,
+            ]
         rows.append(row + published.facts("sizes", results.study, text).get(recipe, ["", ""]))
-    header = ["text", "recipe", "vocabulary", "vocabulary, %", "tokens", "tokens, %", "paper's vocabulary", "paper's tokens"]
+    header = [
+        "text",
+        "recipe",
+        "vocabulary",
+        "vocabulary, %",
+        "tokens",
+        "tokens, %",
+        "paper's vocabulary",
+        "paper's tokens",
+    ]
     width = 8 if any(row[-1] for row in rows) else 6
     note = "The vocabulary is every distinct token, with no minimum count."
     return [Grid(table.title or name, header[:width], [row[:width] for row in rows], 2, [note])]
@@ -32,17 +44,31 @@ def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
 
 def datasets(results: Results, name: str, table: tables.Datasets) -> list[Grid]:
     columns = ["rows", "classes", "duplicates", "tokens", "tokens a row", "vocabulary"]
-    records = {dataset: results.record(entry) for (dataset,), entry in results.plan.entries_of(name).items()}
+    records = {
+        dataset: results.record(entry)
+        for (dataset,), entry in results.plan.entries_of(name).items()
+    }
     if table.habits:
         columns += next((record["habits"] for record in records.values() if record), [])
     rows: list[list[Item]] = []
     for dataset, record in records.items():
         values: list[Item] = [MISSING] * len(columns)
         if record:
-            found = record | record["habits"] | {"classes": len(record["labels"]), "tokens a row": record["tokens"] / record["rows"]}
+            found = (
+                record
+                | record["habits"]
+                | {
+                    "classes": len(record["labels"]),
+                    "tokens a row": record["tokens"] / record["rows"],
+                }
+            )
             theirs = published.facts("datasets", results.study, dataset)
             values = [
-                Value(f"{found[c]:,.{int(c == 'tokens a row')}f}", found[c], f"paper {theirs[c]:,}" if c in theirs else "")
+                Value(
+                    f"{found[c]:,.{int(c == 'tokens a row')}f}",
+                    found[c],
+                    f"paper {theirs[c]:,}" if c in theirs else "",
+                )
                 for c in columns
             ]
         rows.append([dataset, results.study.task(dataset), *values])
@@ -54,8 +80,17 @@ def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
     for (model, corpus, _), entry in results.plan.entries_of(name).items():
         recipe = recipe_label(entry.job["recipe"]) if corpus else "pretrained"
         tokens = entry.inputs["embedding"][0].inputs.get("tokens")
-        replicates[model, corpus, recipe, tokens[0].digest if tokens else ""].append(results.record(entry))
-    forms = {"wordsim353": ".3f", "wordsim353 covered": ".0%", "simlex999": ".3f", "simlex999 covered": ".0%", "happy-joy": ".3f", "happy-sad": ".3f"}
+        replicates[model, corpus, recipe, tokens[0].digest if tokens else ""].append(
+            results.record(entry)
+        )
+    forms = {
+        "wordsim353": ".3f",
+        "wordsim353 covered": ".0%",
+        "simlex999": ".3f",
+        "simlex999 covered": ".0%",
+        "happy-joy": ".3f",
+        "happy-sad": ".3f",
+    }
 
     def values(records: list[Any]) -> Iterator[Item]:
         for column, form in forms.items():
@@ -64,12 +99,23 @@ def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
         verdicts = [record["probes"]["nearer to joy"] for record in records]
         yield "no vector" if None in verdicts else f"{sum(verdicts)} of {len(verdicts)}"
 
-    rows = [[*key[:3], *(values(records) if all(records) else [MISSING] * 7)] for key, records in replicates.items()]
+    rows = [
+        [*key[:3], *(values(records) if all(records) else [MISSING] * 7)]
+        for key, records in replicates.items()
+    ]
     note = (
         "Spearman's correlation with people's ratings, over the pairs that have vectors, and cosines;"
         " means over replicates. WordSim-353 is by Finkelstein and others, SimLex-999 by Hill, Reichart and Korhonen."
     )
-    return [Grid(table.title or name, ["model", "corpus", "recipe", *forms, "nearer to joy"], rows, 3, [note])]
+    return [
+        Grid(
+            table.title or name,
+            ["model", "corpus", "recipe", *forms, "nearer to joy"],
+            rows,
+            3,
+            [note],
+        )
+    ]
 
 
 def audit(results: Results) -> list[Grid]:
@@ -87,14 +133,29 @@ def audit(results: Results) -> list[Grid]:
     changes: list[list[Item]] = []
     for entry in sorted(results.plan.audits, key=_names):
         record = results.record(entry)
-        overview.append([*_names(entry), *(number(record["audit"]["totals"].get(t, 0)) if record else MISSING for t in totals.values())])
+        overview.append(
+            [
+                *_names(entry),
+                *(
+                    number(record["audit"]["totals"].get(t, 0)) if record else MISSING
+                    for t in totals.values()
+                ),
+            ]
+        )
         for factor, found in record["audit"]["factors"].items() if record else ():
-            commonest = "; ".join(f"{old[:40]} → {new[:40] or '∅'} ({n:,})" for old, new, n in found["rewrites"][:8])
+            commonest = "; ".join(
+                f"{old[:40]} → {new[:40] or '∅'} ({n:,})" for old, new, n in found["rewrites"][:8]
+            )
             changes.append([*_names(entry), factor, commonest, number(found["changed"])])
     note = f"Before is the text as tokenised. A labelled text is cut to {results.study.max_tokens} tokens first; one left empty is kept, as a placeholder."
     return [
         Grid("What each recipe did", ["text", "recipe", *totals], overview, 2, [note]),
-        Grid("What each factor did", ["text", "recipe", "factor", "commonest rewrites", "tokens changed"], changes, 4),
+        Grid(
+            "What each factor did",
+            ["text", "recipe", "factor", "commonest rewrites", "tokens changed"],
+            changes,
+            4,
+        ),
     ]
 
 

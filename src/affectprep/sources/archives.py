@@ -129,7 +129,11 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
                     yield from inner(entry.name, place, tar.extractfile(entry))
             file.stream.read()  # a compressor's checksum comes last
     elif head.startswith(b"PK\3\4") and not file.name.lower().endswith((".xlsx", ".xlsm", ".ods")):
-        with file.on_disk() as path, _reporting_damage(file.place), zipfile.ZipFile(path) as archive:
+        with (
+            file.on_disk() as path,
+            _reporting_damage(file.place),
+            zipfile.ZipFile(path) as archive,
+        ):
             budget.check(sum(entry.file_size for entry in archive.infolist()))
             for item in sorted(archive.infolist(), key=lambda item: item.filename):
                 if item.flag_bits & 1:

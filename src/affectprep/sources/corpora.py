@@ -58,7 +58,9 @@ def _read(file: Member, text: str) -> Iterator[str]:
 
 def _lines(stream: TextIO) -> Iterator[str]:
     while line := stream.readline(LONGEST_LINE):
-        while not line[-1].isspace() and len(line) < LONGEST_LINE + 100 and (more := stream.read(1)):
+        while (
+            not line[-1].isspace() and len(line) < LONGEST_LINE + 100 and (more := stream.read(1))
+        ):
             line += more  # to the end of the word
         if line := line.strip():
             yield line
@@ -126,7 +128,11 @@ def _mediawiki(file: Member) -> Iterator[str]:
     for event, page in events:
         if event == "end" and page.tag.rpartition("}")[2] == "page":
             revisions = page.findall("{*}revision/{*}text")
-            if page.findtext("{*}ns", "0") == "0" and page.find("{*}redirect") is None and revisions:
+            if (
+                page.findtext("{*}ns", "0") == "0"
+                and page.find("{*}redirect") is None
+                and revisions
+            ):
                 yield Wikitext(revisions[-1].text or "")
             root.clear()
 

@@ -53,7 +53,9 @@ def fetch_model_into(name: str, revision: str, target: Path) -> str:
     try:
         snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except Exception as error:  # the client's errors share no base class
-        raise UserError(f"Could not get {name} from Hugging Face: {str(error).splitlines()[0]}") from error
+        raise UserError(
+            f"Could not get {name} from Hugging Face: {str(error).splitlines()[0]}"
+        ) from error
     link_files(snapshot, target)
     return snapshot.name
 
@@ -85,7 +87,10 @@ def _from_conda(source: Source, folder: Path) -> None:
 
 
 def _from_mirror(
-    mirror: str, source: Source, folder: Path, take: Callable[[Path, Path], object] = shutil.copyfile
+    mirror: str,
+    source: Source,
+    folder: Path,
+    take: Callable[[Path, Path], object] = shutil.copyfile,
 ) -> None:
     def get(name: str) -> None:
         relative = f"{source.folder or source.name}/{name}"

@@ -75,7 +75,9 @@ def clean_label(label: str) -> str:
 
 def _clean_text(text: str, place: str) -> str:
     if len(text) > MAX_CHARACTERS:
-        raise UserError(f"{place}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+        raise UserError(
+            f"{place}: a text of {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+        )
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").strip())
 
 
@@ -139,7 +141,9 @@ def _check_swallowed(lines: list[Line], rows: list[Row], separator: str, place: 
                 separator in line and any(clean_label(c) in labels for c in line.split(separator))
                 for line in inner
             )
-            if like_rows >= len(inner) - 1 and (like_rows > 1 or not re.search(r"\d", "".join(labels))):
+            if like_rows >= len(inner) - 1 and (
+                like_rows > 1 or not re.search(r"\d", "".join(labels))
+            ):
                 raise UserError(
                     f"{place}, line {number}: a quote opens here and takes in the next rows."
                     " Put the whole text in quotes, and double the quotes inside it."

@@ -37,7 +37,9 @@ def semeval(files: Files) -> Iterator[Row]:
     """Split at tabs alone: a CSV reader loses the rows that follow an unbalanced quote."""
     for file in files:
         for line in file.lines():
-            label, text = line.split("\t", 3)[2:] if "_gold" in file.name else line.split("\t", 2)[1:]
+            label, text = (
+                line.split("\t", 3)[2:] if "_gold" in file.name else line.split("\t", 2)[1:]
+            )
             text = text.strip()
             if re.fullmatch(r'"(?:[^"]|"")*"', text):  # quoted by a CSV writer, once or twice
                 text = re.sub(r'\\?"+', '"', text[1:-1])

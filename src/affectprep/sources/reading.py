@@ -14,7 +14,9 @@ from affectprep.sources.rows import Labelled, fingerprint
 
 def read(source: Source, folder: Path) -> Iterator[Any]:
     """A corpus's documents, a dataset's rows, or the parts of some language data."""
-    reader = getattr({"corpus": corpora, "vectors": vector_files}.get(source.kind, published), source.reader)
+    reader = getattr(
+        {"corpus": corpora, "vectors": vector_files}.get(source.kind, published), source.reader
+    )
     options: dict[str, Any] = dict(source.options)
     skip = options.pop("skip", None)
     try:

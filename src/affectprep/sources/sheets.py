@@ -78,7 +78,7 @@ def _spreadsheet(file: Member) -> Iterator[Line]:
         if is_zip:
             check_zip(path)
         try:
-            book = CalamineWorkbook.from_path(path)
+            book = CalamineWorkbook.from_path(path, load_merged_cells=False)
             sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
         except (CalamineError, OSError) as error:
             raise UserError(f"{file.place} cannot be read as a spreadsheet ({error}).") from error

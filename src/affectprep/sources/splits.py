@@ -95,7 +95,9 @@ def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) ->
     return place[group_of]
 
 
-def _check_classes(classes: list[str], labels: np.ndarray, roles: np.ndarray, needs_validation: bool) -> None:
+def _check_classes(
+    classes: list[str], labels: np.ndarray, roles: np.ndarray, needs_validation: bool
+) -> None:
     counts = Counter(labels.tolist())
     for role in roles:
         for part in (TRAIN, TEST, VALIDATION) if needs_validation else (TRAIN, TEST):

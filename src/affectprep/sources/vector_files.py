@@ -19,7 +19,9 @@ def text_vectors(files: Iterable[Member]) -> Vectors:
     Lines are split as bytes, so that a no-break space within a word stays within it.
     """
     for file in files:
-        lines = ((number, line.split()) for number, line in enumerate(file.stream, 1) if line.strip())
+        lines = (
+            (number, line.split()) for number, line in enumerate(file.stream, 1) if line.strip()
+        )
         if not (head := list(islice(lines, 100))):
             raise UserError(f"{file.place} is empty.")
         head[0][1][0] = head[0][1][0].removeprefix(b"\xef\xbb\xbf")
@@ -33,7 +35,9 @@ def text_vectors(files: Iterable[Member]) -> Vectors:
         for count, (number, fields) in enumerate(chain(head, lines), 1):  # noqa: B007
             yield _entry(fields, width, f"{file.place}, line {number}")
         if promised not in (None, count):
-            raise UserError(f"{file.place} is cut off or joined: its header says {promised:,} words, and it has {count:,}.")
+            raise UserError(
+                f"{file.place} is cut off or joined: its header says {promised:,} words, and it has {count:,}."
+            )
 
 
 def _entry(fields: list[bytes], width: int, place: str) -> tuple[str, np.ndarray]:
@@ -63,7 +67,13 @@ def deepmoji(files: Iterable[Member]) -> Vectors:
                     (node,) = node.values()
                 matrix = np.asarray(node, np.float32)
         except (OSError, KeyError, ValueError) as error:
-            raise UserError(f"{file.place} does not hold DeepMoji's Keras weights ({error}).") from error
+            raise UserError(
+                f"{file.place} does not hold DeepMoji's Keras weights ({error})."
+            ) from error
     if len(vocabulary) != len(matrix):
-        raise UserError(f"DeepMoji's vocabulary has {len(vocabulary):,} words, but its weights have {len(matrix):,}.")
-    return ((word, matrix[row]) for word, row in vocabulary.items() if not word.startswith("CUSTOM_"))
+        raise UserError(
+            f"DeepMoji's vocabulary has {len(vocabulary):,} words, but its weights have {len(matrix):,}."
+        )
+    return (
+        (word, matrix[row]) for word, row in vocabulary.items() if not word.startswith("CUSTOM_")
+    )

@@ -52,7 +52,10 @@ def check(study: Study) -> None:
 
 
 def _check_table(study: Study, table: tables.Table) -> None:
-    corpora, datasets = {*study.corpora, *names_of("corpus")}, {*study.datasets, *names_of("dataset")}
+    corpora, datasets = (
+        {*study.corpora, *names_of("corpus")},
+        {*study.datasets, *names_of("dataset")},
+    )
     if isinstance(table, tables.CellTable | tables.Datasets):
         if not study.datasets_of(table):
             raise UserError("it has no dataset. List some under `datasets`.")
@@ -84,9 +87,15 @@ def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> N
         raise UserError("it has no model. List some under `models`.")
     _require("classifier", table.classifier, [*study.classifiers, "lstm", "authors"])
     classifier = study.classifier(table.classifier)
-    published = [name for name, kind in embeddings.TYPES.items() if name not in ("vectors", "pretrained-bert")]
+    published = [
+        name
+        for name, kind in embeddings.TYPES.items()
+        if name not in ("vectors", "pretrained-bert")
+    ]
     for name in study.models_of(table):
-        _require("model", name, list(dict.fromkeys([*study.models, *published, *classifiers.LINEAR])))
+        _require(
+            "model", name, list(dict.fromkeys([*study.models, *published, *classifiers.LINEAR]))
+        )
         if name in classifiers.LINEAR:
             if not any(row.dataset for row in table.all_rows().values()) and table.own_rows():
                 raise UserError(f"{name} has no corpus, so it needs the placement `post`.")

@@ -1,22 +1,30 @@
 """The one model of a study. It is checked whole before any job is planned."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import yaml
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from affectprep.classifiers.settings import TYPES as CLASSIFIERS
 from affectprep.embeddings import settings as embeddings
 from affectprep.errors import UserError, unknown
 from affectprep.settings import Settings
-from affectprep.sources.records import names_of, sources
-from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
+from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
 from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
+from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
 
 
 def _path_safe(name: str) -> str:
@@ -64,7 +72,9 @@ class Study(Settings):
         section = _as_mapping(section)
         if not isinstance(section, dict):
             return section
-        return {name: _typed(str(info.field_name), str(name), given) for name, given in section.items()}
+        return {
+            name: _typed(str(info.field_name), str(name), given) for name, given in section.items()
+        }
 
     @cached_property
     def cookbook(self) -> Cookbook:
@@ -115,11 +125,23 @@ def parse(config: Any) -> Study:
 
 def read_config(path: Path) -> Any:
     try:
+        _refuse_repeated_keys(yaml.compose(path.read_bytes(), yaml.SafeLoader), path)
         return yaml.safe_load(path.read_bytes())
     except FileNotFoundError:
         raise UserError(f"{path} does not exist. Name a study with --configfile.") from None
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {error}") from None
+
+
+def _refuse_repeated_keys(node: Any, path: Path) -> None:
+    """YAML would keep the last, and drop the rest without a word."""
+    if isinstance(node, yaml.MappingNode):
+        for index, (key, value) in enumerate(node.value):
+            if any(key.value == earlier.value for earlier, _ in node.value[:index]):
+                raise UserError(
+                    f"{path}, line {key.start_mark.line + 1}: '{key.value}' is given twice."
+                )
+            _refuse_repeated_keys(value, path)
 
 
 def _as_mapping(section: Any) -> Any:

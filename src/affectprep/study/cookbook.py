@@ -20,7 +20,10 @@ SET_A, SET_C = "set-a", "set-c"
 
 class Cookbook:
     def __init__(
-        self, recipes: Mapping[str, OwnRecipe], factors: Mapping[str, PythonFactor], lists: Mapping[str, Path]
+        self,
+        recipes: Mapping[str, OwnRecipe],
+        factors: Mapping[str, PythonFactor],
+        lists: Mapping[str, Path],
     ) -> None:
         for name in {*recipes, *factors} & {*RECIPES, *FACTORS, SET_A, SET_C}:
             raise UserError(f"'{name}' is built in; give yours another name.")
@@ -31,7 +34,9 @@ class Cookbook:
                 raise UserError(f"factors.{name}.after: {unknown('factor', factor.after, FACTORS)}")
         self.lists = lists
         self.factors = {
-            name: OwnFactor(name, factor.file, factor.function or name.replace("-", "_"), factor.after)
+            name: OwnFactor(
+                name, factor.file, factor.function or name.replace("-", "_"), factor.after
+            )
             for name, factor in factors.items()
         }
         self.recipes = dict(RECIPES)
@@ -66,15 +71,21 @@ class Cookbook:
     def _own(self, given: OwnRecipe) -> Recipe:
         recipe = self.combine(given.factors)
         for name in given.lists.keys() - recipe.reads:
-            raise UserError(f"{unknown('word list', name, sorted(recipe.reads))} Only those that its factors read count.")
-        options = {factor: _options(recipe, factor, values) for factor, values in given.options.items()}
+            raise UserError(
+                f"{unknown('word list', name, sorted(recipe.reads))} Only those that its factors read count."
+            )
+        options = {
+            factor: _options(recipe, factor, values) for factor, values in given.options.items()
+        }
         return replace(recipe, options={**recipe.options, **options}, lists=given.lists)
 
 
 def _options(recipe: Recipe, factor: str, values: dict[str, Any]) -> dict[str, Any]:
     if factor not in recipe.ordered:
         raise UserError(f"options: {unknown('factor', factor, recipe.ordered)}")
-    valid = {n: o for step in recipe.steps if step.factor == factor for n, o in step.options.items()}
+    valid = {
+        n: o for step in recipe.steps if step.factor == factor for n, o in step.options.items()
+    }
     checked = {}
     for name, value in values.items():
         if name not in valid:

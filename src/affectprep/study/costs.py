@@ -29,7 +29,9 @@ CELL = Cost(START, 700, 0.1)
 
 
 def threads(entry: Entry) -> int:
-    if entry.stage in ("embeddings", "features") and (entry.stage == "features" or not entry.job["model"].pretrained):
+    if entry.stage in ("embeddings", "features") and (
+        entry.stage == "features" or not entry.job["model"].pretrained
+    ):
         return int(entry.job["model"].threads)
     return int(getattr(entry.job.get("classifier"), "threads", 1))
 
@@ -46,16 +48,28 @@ def cost(entry: Entry) -> Cost:
         case "sources" if not entry.words:  # language data or a pretrained model
             seconds, memory, disk = 5, 600, 450 if "hub" in entry.settings else 10
         case "sources":
-            seconds, memory, disk = 1 + 0.4 * millions, 300 + 40 * min(millions, 12), 5 + 3 * millions
+            seconds, memory, disk = (
+                1 + 0.4 * millions,
+                300 + 40 * min(millions, 12),
+                5 + 3 * millions,
+            )
         case "lexicons":
             seconds, memory, disk = 30, 900, 66
         case "texts":
             is_dataset = entry.settings["kind"] == "dataset"
-            seconds, memory, disk = 0.5 * millions, 300 + 50 * (millions if is_dataset else held), 6.3 * millions
+            seconds, memory, disk = (
+                0.5 * millions,
+                300 + 50 * (millions if is_dataset else held),
+                6.3 * millions,
+            )
         case "splits":
             seconds, memory, disk = 0.4 * millions, 250 + 60 * millions, 0.1 + 0.3 * millions
         case "annotated":
-            seconds, memory, disk = 1 + 1.3 * millions, 400 + 110 * held + 200 * vocabulary, 7 * millions
+            seconds, memory, disk = (
+                1 + 1.3 * millions,
+                400 + 110 * held + 200 * vocabulary,
+                7 * millions,
+            )
         case "tokens":
             steps = len(entry.job["recipe"].factors)
             seconds = 0.3 * steps + 0.15 * steps * millions
@@ -63,7 +77,11 @@ def cost(entry: Entry) -> Cost:
         case "audits" | "statistics":
             seconds, memory, disk = 0.1 * millions, 300 + 60 * held + 400 * vocabulary, 0.01
         case "cooccurrences":
-            seconds, memory, disk = 1 + 1.5 * millions, 500 + entry.job["memory_mb"], 20 * _pairs(entry.words) / 1e6
+            seconds, memory, disk = (
+                1 + 1.5 * millions,
+                500 + entry.job["memory_mb"],
+                20 * _pairs(entry.words) / 1e6,
+            )
         case "embeddings":
             seconds, memory, disk = _embedding(entry.job["model"], entry.words)
         case "probes":
@@ -80,19 +98,43 @@ def cost(entry: Entry) -> Cost:
 def _embedding(model: Any, words: int) -> tuple[float, float, float]:
     if model.pretrained:
         return 60, 4000, 500
-    table = 4e-6 * _types(words) / max(1, getattr(model, "min_count", 1)) ** 0.65 * model.dimensions  # MB
+    table = (
+        4e-6 * _types(words) / max(1, getattr(model, "min_count", 1)) ** 0.65 * model.dimensions
+    )  # MB
     text = 500 + 100 * min(words / 1e6, BLOCK) + 200e-6 * _types(words)
     if model.type == "glove":
         updates = _pairs(words) * model.epochs
-        return 3 + updates * (60 + 1.5 * model.dimensions) * 1e-9, text + 6 * table + model.memory_mb, table
+        return (
+            3 + updates * (60 + 1.5 * model.dimensions) * 1e-9,
+            text + 6 * table + model.memory_mb,
+            table,
+        )
     if model.contextual:
         tokens = model.tokens or 1.2 * words * model.epochs
         size = _parameters(model)
-        softmax = model.vocabulary * model.dimensions if model.type == "bert" else min(model.max_vocabulary, _types(words) / 2) * model.projection
-        steps = model.batch * (model.length * model.layers * model.dimensions * 30 if model.type == "bert" else model.unroll * (model.layers * model.cells * 40 + sum(model.filters) * 150 + 4 * model.negatives))
+        softmax = (
+            model.vocabulary * model.dimensions
+            if model.type == "bert"
+            else min(model.max_vocabulary, _types(words) / 2) * model.projection
+        )
+        steps = model.batch * (
+            model.length * model.layers * model.dimensions * 30
+            if model.type == "bert"
+            else model.unroll
+            * (model.layers * model.cells * 40 + sum(model.filters) * 150 + 4 * model.negatives)
+        )
         activations = 4e-6 * steps if model.device == "cpu" else 0
-        return 30 + 6 * tokens * (size + 3e6 * 0.3) / FLOPS[model.device] / model.devices, text + 1500 + 20e-6 * (size + softmax) + activations, 4e-6 * (size + softmax * (model.type == "bert"))
-    work = {"cbow": 1, "skipgram": 3.4 * model.window / 5, "fasttext-cbow": 2.2, "fasttext-skipgram": 4.5 * model.window / 5}[model.type]
+        return (
+            30 + 6 * tokens * (size + 3e6 * 0.3) / FLOPS[model.device] / model.devices,
+            text + 1500 + 20e-6 * (size + softmax) + activations,
+            4e-6 * (size + softmax * (model.type == "bert")),
+        )
+    work = {
+        "cbow": 1,
+        "skipgram": 3.4 * model.window / 5,
+        "fasttext-cbow": 2.2,
+        "fasttext-skipgram": 4.5 * model.window / 5,
+    }[model.type]
     seconds = 2 + words * model.epochs * work * (1.3 + model.dimensions / 120) * 1e-6
     subwords = 1.5 * model.dimensions if model.type.startswith("fasttext") else 0
     return seconds, text + 3 * table + subwords, table + subwords / 20
@@ -129,7 +171,11 @@ def _parameters(model: Any) -> float:
     """Those that every token passes through."""
     if model.type == "elmo":
         filters = sum(model.filters)
-        return 2 * model.highways * filters**2 + filters * model.projection + 18 * model.layers * model.cells * model.projection
+        return (
+            2 * model.highways * filters**2
+            + filters * model.projection
+            + 18 * model.layers * model.cells * model.projection
+        )
     return 12 * getattr(model, "layers", 12) * model.dimensions**2
 
 

@@ -64,18 +64,25 @@ class Entries:
             fields = {"files": files, "job": {"path": given.path}}
             settings["content"] = files[given.path]
             # A folder's digest does not cover its own name.
-            name = _readable(given.path.name.partition(".")[0]) if given.path.is_file() else "folder"
+            name = (
+                _readable(given.path.name.partition(".")[0]) if given.path.is_file() else "folder"
+            )
         else:
             words = sources()[name].words
             fields = {"inputs": {"source": [self.source(name)]}}
-        return self._entry("texts", name, settings, words=min(words, settings.get("words") or words), **fields)
+        return self._entry(
+            "texts", name, settings, words=min(words, settings.get("words") or words), **fields
+        )
 
     @_once
     def splits(self, dataset: str) -> Entry:
         given, text = self.study.dataset(dataset), self.text("dataset", dataset)
         usual = 0 if given.path else sources()[dataset].folds
         settings = given.model_dump(include={"test", "validation", "train_rows"})
-        settings |= {"folds": usual if given.folds is None else given.folds, "seed": given.split_seed}
+        settings |= {
+            "folds": usual if given.folds is None else given.folds,
+            "seed": given.split_seed,
+        }
         return self._entry("splits", text.name, settings, inputs={"text": [text]}, words=text.words)
 
     @_once
@@ -84,7 +91,15 @@ class Entries:
         shards = self.study.corpus(name).shards if kind == "corpus" else 1
         inputs = {"text": [text], "lexicons": [self.lexicons()]}
         return [
-            self._entry("annotated", text.name, {}, inputs=inputs, shard=s, shards=shards, words=text.words // shards)
+            self._entry(
+                "annotated",
+                text.name,
+                {},
+                inputs=inputs,
+                shard=s,
+                shards=shards,
+                words=text.words // shards,
+            )
             for s in range(shards)
         ]
 
@@ -92,18 +107,32 @@ class Entries:
     def recipe(self, name: str, other: str) -> tuple[Recipe, dict[str, Any]]:
         """A recipe as it is applied opposite another, and all that decides what it does."""
         recipe = self.study.cookbook.recipe(name).matched_to(self.study.cookbook.recipe(other))
-        recipe = Recipe(recipe.factors, recipe.options, {n: p for n, p in recipe.lists.items() if n in recipe.reads}, recipe.own)
+        recipe = Recipe(
+            recipe.factors,
+            recipe.options,
+            {n: p for n, p in recipe.lists.items() if n in recipe.reads},
+            recipe.own,
+        )
         steps = _steps(recipe)
         own = {f.name: [self.content(f.file), f.function] for f in recipe.own}
-        return recipe, {"steps": steps, "lists": {n: self.content(p) for n, p in recipe.lists.items()}, "own": own}
+        return recipe, {
+            "steps": steps,
+            "lists": {n: self.content(p) for n, p in recipe.lists.items()},
+            "own": own,
+        }
 
     @_once
     def tokens(self, kind: str, name: str, recipe_name: str, other: str) -> list[Entry]:
         recipe, identity = self.recipe(recipe_name, other)
         key = "shards", kind, name, digest(identity)
         if key not in self.memory:
-            settings = {"recipe": identity, "max_tokens": self.study.max_tokens if kind == "dataset" else None}
-            files = {p: self.content(p) for p in [*recipe.lists.values(), *(f.file for f in recipe.own)]}
+            settings = {
+                "recipe": identity,
+                "max_tokens": self.study.max_tokens if kind == "dataset" else None,
+            }
+            files = {
+                p: self.content(p) for p in [*recipe.lists.values(), *(f.file for f in recipe.own)]
+            }
             self.memory[key] = [
                 self._entry(
                     "tokens",
@@ -128,31 +157,52 @@ class Entries:
     @_once
     def statistics(self, dataset: str) -> Entry:
         text = self.text("dataset", dataset)
-        inputs = {"text": [text], "annotated": self.annotated("dataset", dataset), "lexicons": [self.lexicons()]}
+        inputs = {
+            "text": [text],
+            "annotated": self.annotated("dataset", dataset),
+            "lexicons": [self.lexicons()],
+        }
         return self._entry("statistics", text.name, {}, inputs=inputs, words=text.words)
 
     @_once
     def model_on(self, name: str, corpus: str) -> Model:
         model, given = self.study.model(name), self.study.corpus(corpus)
-        applicable = {"min_count", "window"} if isinstance(model, Word2Vec) else {"min_count"} & type(model).model_fields.keys()
+        applicable = (
+            {"min_count", "window"}
+            if isinstance(model, Word2Vec)
+            else {"min_count"} & type(model).model_fields.keys()
+        )
         return model.model_copy(update=given.model_dump(include=applicable, exclude_none=True))
 
     def embedding(self, name: str, corpus: str, recipe: str, other: str, seed: int) -> Entry:
         if self.study.model(name).pretrained:
             return self._pretrained(name)
-        return self._trained(name, corpus, tuple(self.tokens("corpus", corpus, recipe, other)), seed)
+        return self._trained(
+            name, corpus, tuple(self.tokens("corpus", corpus, recipe, other)), seed
+        )
 
     @_once
     def _trained(self, name: str, corpus: str, tokens: tuple[Entry, ...], seed: int) -> Entry:
         model, inputs = self.model_on(name, corpus), {"tokens": list(tokens)}
         if isinstance(model, Glove) and model.backend == "numba":
-            inputs["prepared"] = self._cooccurrences(tokens, model.window, model.min_count, model.memory_mb)
+            inputs["prepared"] = self._cooccurrences(
+                tokens, model.window, model.min_count, model.memory_mb
+            )
         settings = model.model_dump(mode="json", exclude=model.usage) | {"seed": seed}
         label = f"{model.type}-{tokens[0].name}-seed{seed}{_on(model)}"
-        return self._entry("embeddings", label, settings, inputs=inputs, job={"model": model}, words=_words(list(tokens)))
+        return self._entry(
+            "embeddings",
+            label,
+            settings,
+            inputs=inputs,
+            job={"model": model},
+            words=_words(list(tokens)),
+        )
 
     @_once
-    def _cooccurrences(self, tokens: tuple[Entry, ...], window: int, min_count: int, memory_mb: int) -> list[Entry]:
+    def _cooccurrences(
+        self, tokens: tuple[Entry, ...], window: int, min_count: int, memory_mb: int
+    ) -> list[Entry]:
         """Counted per shard and shared by the replicates. Each shard needs the whole vocabulary."""
         return [
             self._entry(
@@ -190,7 +240,13 @@ class Entries:
         return self._entry("probes", embedding.name, {}, inputs=inputs, job=job)
 
     def run(
-        self, classifier: Lstm | Linear | Majority, dataset: str, tokens: list[Entry], embedding: Entry | None = None, random: bool = False, seed: int = 0
+        self,
+        classifier: Lstm | Linear | Majority,
+        dataset: str,
+        tokens: list[Entry],
+        embedding: Entry | None = None,
+        random: bool = False,
+        seed: int = 0,
     ) -> Entry:
         inputs = {"splits": [self.splits(dataset)], "tokens": tokens}
         settings: dict[str, Any] = {"classifier": classifier.model_dump(mode="json")}
@@ -202,15 +258,29 @@ class Entries:
             name += f"-{'random' if random else model.type}-seed{seed}"
             inputs["embedding"] = [embedding]
             if model.contextual:
-                settings["features"] = model.model_dump(include={"mix", "feature_layers", "backend", "device"})
+                settings["features"] = model.model_dump(
+                    include={"mix", "feature_layers", "backend", "device"}
+                )
                 layers = model.layers + 1 if getattr(model, "mix", "") == "learned" else 1
-                if tokens[0].words * 1.2 * layers * model.dimensions * 2 <= model.max_features_gb * 1e9:
+                if (
+                    tokens[0].words * 1.2 * layers * model.dimensions * 2
+                    <= model.max_features_gb * 1e9
+                ):
                     label = f"{tokens[0].name}-{model.type}{_on(model)}"
-                    features = self._entry("features", label, settings["features"], inputs=inputs, job={"model": model}, words=tokens[0].words)
+                    features = self._entry(
+                        "features",
+                        label,
+                        settings["features"],
+                        inputs=inputs,
+                        job={"model": model},
+                        words=tokens[0].words,
+                    )
                     inputs = {"splits": inputs["splits"], "tokens": tokens, "features": [features]}
                 else:
                     device = device or _on(model)
-        return self._entry("runs", name + device, settings, inputs=inputs, job=job, words=tokens[0].words)
+        return self._entry(
+            "runs", name + device, settings, inputs=inputs, job=job, words=tokens[0].words
+        )
 
 
 def recipe_label(recipe: Recipe) -> str:

@@ -10,22 +10,27 @@ from typing import Any
 import psutil
 
 from affectprep.errors import UserError
+from affectprep.study.config import read_config
 from affectprep.study.plan import Plan
 from affectprep.study.workflow import Workflow
 
 
 def start(config: dict[str, Any], snakemake: Any) -> Workflow:
     with _one_message():
+        for path in snakemake.configfiles:
+            read_config(Path(path))  # stricter than Snakemake's own reading
         workflow = Workflow(Plan.of(config))
     os.environ["AFFECTPREP_PACKAGE"] = str(Path(__file__).parents[1])  # for envs/
     prepare_dag = snakemake._prepare_dag
 
     # The targets and the executor are not known while a Snakefile is read, and there is no
     # public hook between that and the DAG. Snakemake's version is pinned.
-    def before_dag(*arguments: Any, **options: Any) -> Any:
+    def before_dag(*arguments: Any, **options: Any) -> None:
         with _one_message():
             _configure(workflow, snakemake)
-        return prepare_dag(*arguments, **options)
+        prepare_dag(*arguments, **options)
+        # These look for each job's script, which is always one of our three.
+        snakemake.dag.dag_processors.clear()
 
     snakemake._prepare_dag = before_dag
     return workflow
@@ -36,7 +41,9 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
     for target in options.targets:
         if "/cells/" in target and target.endswith(".json"):
             if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
-                raise UserError(f"{target} is not of the study '{plan.study.name}'. Name its study with --configfile.")
+                raise UserError(
+                    f"{target} is not of the study '{plan.study.name}'. Name its study with --configfile."
+                )
             plan.cell(target.rpartition("/cells/")[2].removesuffix(".json"))
 
     # Digests say whether an entry is current; an edited script or a moved input does not.
@@ -54,12 +61,13 @@ def _fit_this_machine(snakemake: Any) -> None:
     """`--cores 32` on a laptop would start 32 jobs. A limit given with --resources stands."""
     from joblib import cpu_count  # it heeds a container's limit
 
+    snakemake.register_resource("_cores", min(snakemake.cores, cpu_count()))
     memory = [psutil.virtual_memory().total]
     for file in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):
             memory.append(int(Path("/sys/fs/cgroup", file).read_text()))
     # Keras takes all the memory of the devices that it sees, so such jobs take turns.
-    limits = {"processors": cpu_count(), "mem_mb": int(0.9e-6 * min(memory)), "accelerator_jobs": 1}
+    limits = {"mem_mb": int(0.9e-6 * min(memory)), "accelerator_jobs": 1}
     for name, limit in limits.items():
         if name not in snakemake.global_resources:
             snakemake.register_resource(name, limit)

@@ -44,7 +44,16 @@ class Cell:
 
     @property
     def digest(self) -> str:
-        return digest([CELL_VERSION, self.corpus, self.classifier, self.corpus_recipe, list(self.candidates), [run.key for run in self.runs]])
+        return digest(
+            [
+                CELL_VERSION,
+                self.corpus,
+                self.classifier,
+                self.corpus_recipe,
+                list(self.candidates),
+                [run.key for run in self.runs],
+            ]
+        )
 
 
 class Plan:
@@ -84,7 +93,9 @@ class Plan:
         cells = [cell for cell in self.cells.values() if cell.table == source]
         if isinstance(table, tables.Gains):
             rows = (self.study.cell_table(source).baseline, table.row)
-            return [cell for cell in cells if cell.row in [self.row_name(cell.model, r) for r in rows]]
+            return [
+                cell for cell in cells if cell.row in [self.row_name(cell.model, r) for r in rows]
+            ]
         return cells
 
     def entries_of(self, name: str) -> dict[tuple[str, ...], Entry]:
@@ -92,12 +103,16 @@ class Plan:
         table, entries = self.study.tables[name], self.entries
         if isinstance(table, tables.Sizes):
             return {
-                (text, recipe): entries.audit(entries.tokens(self._kind(text), text, recipe, recipe))
+                (text, recipe): entries.audit(
+                    entries.tokens(self._kind(text), text, recipe, recipe)
+                )
                 for text, recipes in table.texts.items()
                 for recipe in recipes
             }
         if isinstance(table, tables.Datasets):
-            return {(dataset,): entries.statistics(dataset) for dataset in self.study.datasets_of(table)}
+            return {
+                (dataset,): entries.statistics(dataset) for dataset in self.study.datasets_of(table)
+            }
         if isinstance(table, tables.Probes):
             embeddings = {
                 (cell.model, cell.corpus, embedding.key): embedding
@@ -130,7 +145,9 @@ class Plan:
         return runs + [entry for name in table_names for entry in self.entries_of(name).values()]
 
     def _kind(self, text: str) -> str:
-        is_corpus = text in self.study.corpora or (text not in self.study.datasets and text in names_of("corpus"))
+        is_corpus = text in self.study.corpora or (
+            text not in self.study.datasets and text in names_of("corpus")
+        )
         return "corpus" if is_corpus else "dataset"
 
     def _cells(self, name: str, table: tables.CellTable) -> Iterator[Cell]:
@@ -154,7 +171,11 @@ class Plan:
         if not (settings := self.study.model(model)):
             return {}
         if settings.pretrained:  # its corpus is as it is, and so unstemmed
-            post = {name: row for name, row in rows.items() if row.dataset and not row.corpus and not self._stems(row.dataset, settings.set_a)}
+            post = {
+                name: row
+                for name, row in rows.items()
+                if row.dataset and not row.corpus and not self._stems(row.dataset, settings.set_a)
+            }
             rows = {PRETRAINED: tables.Row()} | post
         return rows | ({RANDOM: tables.Row()} if table.controls else {})
 
@@ -164,16 +185,33 @@ class Plan:
         factors = self.study.cookbook.recipe(set_a if recipe == SET_A else recipe).factors
         return not factors.isdisjoint(SHARED_BY_BOTH_SIDES)
 
-    def _cell(self, name: str, table: tables.CellTable, model: str, row_name: str, row: tables.Row, dataset: str) -> Cell:
+    def _cell(
+        self,
+        name: str,
+        table: tables.CellTable,
+        model: str,
+        row_name: str,
+        row: tables.Row,
+        dataset: str,
+    ) -> Cell:
         study, entries = self.study, self.entries
-        pre, post = (self.row_name(model, side) or table.baseline for side in (row.corpus, row.dataset))
+        pre, post = (
+            self.row_name(model, side) or table.baseline for side in (row.corpus, row.dataset)
+        )
         recipes = [post]
         if post == SET_C:
-            recipes = ["set-c-sentiment"] if study.task(dataset) == "sentiment" else ["set-c-lemma", "set-c-stem"]
+            recipes = (
+                ["set-c-sentiment"]
+                if study.task(dataset) == "sentiment"
+                else ["set-c-lemma", "set-c-stem"]
+            )
 
         if model in LINEAR:
             linear = study.classifier(model)
-            candidates = {r: [entries.run(linear, dataset, entries.tokens("dataset", dataset, r, r))] for r in recipes}
+            candidates = {
+                r: [entries.run(linear, dataset, entries.tokens("dataset", dataset, r, r))]
+                for r in recipes
+            }
             return Cell(name, "", model, row_name, dataset, model, candidates)
 
         settings, classifier = study.model(model), study.classifier(table.classifier)
@@ -193,4 +231,6 @@ class Plan:
             ]
             for recipe in recipes
         }
-        return Cell(name, corpus, model, row_name, dataset, table.classifier, candidates, pre * bool(corpus))
+        return Cell(
+            name, corpus, model, row_name, dataset, table.classifier, candidates, pre * bool(corpus)
+        )

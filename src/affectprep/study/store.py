@@ -78,7 +78,10 @@ class Entry:
         inputs = {role: entries[0].key for role, entries in self.inputs.items()}
         files = {f.relative_to(folder).as_posix(): _checksum(f) for f in visible_files(folder)}
         record = {"key": self.key, "stage": self.stage, "version": VERSIONS[self.stage]}
-        write_json(folder / RECORD, record | {"settings": self.settings, "inputs": inputs, **facts, "files": files})
+        write_json(
+            folder / RECORD,
+            record | {"settings": self.settings, "inputs": inputs, **facts, "files": files},
+        )
 
     def record(self) -> dict[str, Any]:
         record = read_json(self.path / RECORD)
@@ -92,10 +95,18 @@ class Entry:
         found = {f.relative_to(self.path).as_posix() for f in visible_files(self.path)} - {RECORD}
         for name in sorted(found | expected.keys()):
             if name not in found or name not in expected:
-                raise damaged(self.path / name, "it is missing" if name in expected else "it is foreign", self.path)
+                raise damaged(
+                    self.path / name,
+                    "it is missing" if name in expected else "it is foreign",
+                    self.path,
+                )
             if (only is None or name in only) and _checksum(self.path / name) != expected[name]:
-                hint = " To use a word list of your own, name it under `lists:` in the study." * (self.stage == "lexicons")
-                raise UserError(f"{damaged(self.path / name, 'it is not what was written', self.path)}{hint}")
+                hint = " To use a word list of your own, name it under `lists:` in the study." * (
+                    self.stage == "lexicons"
+                )
+                raise UserError(
+                    f"{damaged(self.path / name, 'it is not what was written', self.path)}{hint}"
+                )
 
 
 def ancestry(entries: list[Entry], through_finished: bool = True) -> Iterator[Entry]:

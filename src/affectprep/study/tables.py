@@ -33,7 +33,9 @@ class CellTable(Table):
     """A table whose cells are runs."""
 
     corpus: str = ""  # the study's first, unless set
-    models: list[str] | None = None  # embedding models or linear classifiers; all models, unless set
+    models: list[str] | None = (
+        None  # embedding models or linear classifiers; all models, unless set
+    )
     datasets: list[str] | None = None  # all, unless set
     classifier: str = "lstm"
     baseline: str = "basic"  # always a row; the others are compared with it
@@ -58,7 +60,9 @@ class Scores(CellTable):
         """Named by recipe, by placement, or by both where both vary."""
         recipes = [recipe for recipe in self.recipes if recipe != self.baseline]
         name = "{0}" if len(self.placements) == 1 else "{1}" if len(recipes) == 1 else "{0}-{1}"
-        return {name.format(r, p): Row.placed(r, p) for r in recipes for p in self.placements} | self.rows
+        return {
+            name.format(r, p): Row.placed(r, p) for r in recipes for p in self.placements
+        } | self.rows
 
     @model_validator(mode="after")
     def _free_names(self) -> Self:

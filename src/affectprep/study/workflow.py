@@ -1,7 +1,8 @@
 """The answers that the Snakefile's rules need, in plain Python where tests can reach them."""
 
-from collections.abc import Callable, Collection
-from functools import cached_property
+import inspect
+from collections.abc import Collection
+from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -32,11 +33,14 @@ TABLE_FORMATS = ("md", "csv", "tex")
 
 
 class Workflow:
-    light = MappingProxyType({"mem_mb": 700, "runtime": 3, "processors": 1, "slots": 1})
+    light = MappingProxyType({"mem_mb": 700, "runtime": 3, "slots": 1})
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
         self.force(())
+        self.cell = cell = _signed(lambda wildcards: plan.cell(wildcards.cell))
+        self.cell_runs = _signed(lambda wildcards: [str(run.path) for run in cell(wildcards).runs])
+        self.cell_digest = _signed(lambda wildcards: cell(wildcards).digest)
 
     def force(self, rules: Collection[str], everything: bool = False) -> None:
         self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in rules}
@@ -74,7 +78,9 @@ class Workflow:
         if self.force_all or not self.forced:
             return self.force_all
         if entry.path not in self._reached:
-            self._reached[entry.path] = RULES[entry.stage] in self.forced or any(map(self._is_forced, entry.upstream))
+            self._reached[entry.path] = RULES[entry.stage] in self.forced or any(
+                map(self._is_forced, entry.upstream)
+            )
         return self._reached[entry.path]
 
     def table_files(self, table: str) -> list[str]:
@@ -82,7 +88,9 @@ class Workflow:
 
     def table_needs(self, table: str) -> list[str]:
         cells = [self.plan.cell_path(cell) for cell in self.plan.cells_of(table)]
-        return [str(path) for path in (*cells, *(e.path for e in self.plan.entries_of(table).values()))]
+        return [
+            str(path) for path in (*cells, *(e.path for e in self.plan.entries_of(table).values()))
+        ]
 
     def table_digest(self, table: str) -> str:
         layout = self.plan.study.tables[table].model_dump(mode="json")
@@ -103,7 +111,9 @@ class Workflow:
 
     @cached_property
     def study_digest(self) -> str:
-        claims = {name: claim.model_dump(mode="json") for name, claim in self.plan.study.claims.items()}
+        claims = {
+            name: claim.model_dump(mode="json") for name, claim in self.plan.study.claims.items()
+        }
         return digest([claims, [self.table_digest(name) for name in self.plan.default_tables]])
 
     def summary(self) -> str:
@@ -111,7 +121,13 @@ class Workflow:
         tables = [Path(self.table_files(name)[0]) for name in self.plan.study.tables]
         shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables if path.exists()]
         report = self.folder / "report.html"
-        return "\n".join(["", *shown[:1], f"The results are in {self.folder}." + f" Open {report}." * report.exists()])
+        return "\n".join(
+            [
+                "",
+                *shown[:1],
+                f"The results are in {self.folder}." + f" Open {report}." * report.exists(),
+            ]
+        )
 
     def forget_stale(self) -> None:
         """Remove the cells and tables that other settings made, so none passes for this study's.
@@ -121,7 +137,14 @@ class Workflow:
         now = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
         for table in self.plan.study.tables:
             now |= dict.fromkeys(self.table_files(table), self.table_digest(table))
-        for name in ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html"):
+        for name in (
+            "scores.csv",
+            "claims.md",
+            "claims.csv",
+            "audit.md",
+            "audit.csv",
+            "report.html",
+        ):
             now[str(self.folder / name)] = self.study_digest
         ledger = self.folder / ".digests.json"
         before = read_json(ledger)["files"] if ledger.exists() else {}
@@ -136,32 +159,26 @@ class Stage:
     """The directives of the rule that builds one stage's entries."""
 
     def __init__(self, workflow: Workflow, name: str) -> None:
-        self.workflow, self.name = workflow, name
         store = workflow.plan.study.store
         self.output = f"{store}/{name}/{{entry}}"
         self.log = f"{store}/logs/{name}/{{entry}}.log"
         self.benchmark = f"{store}/benchmarks/{name}/{{entry}}.tsv"
 
-    def entry(self, wildcards: Any) -> Entry:
-        return self.workflow.entry(self.name, wildcards.entry)
-
-    def input(self, wildcards: Any) -> list[str]:
-        return self.workflow.needs(self.entry(wildcards))
-
-    def threads(self, wildcards: Any) -> int:
-        return costs.threads(self.entry(wildcards))
-
-    def accelerators(self, wildcards: Any) -> int:
-        return costs.accelerators(self.entry(wildcards))
-
-    @property
-    def resources(self) -> dict[str, Callable[..., int]]:
-        def cost(wildcards: Any) -> costs.Cost:
-            return costs.cost(self.entry(wildcards))
-
-        return {
-            "mem_mb": lambda wildcards, attempt: cost(wildcards).megabytes(attempt),
-            "runtime": lambda wildcards, threads, attempt: cost(wildcards).minutes(threads, attempt),
-            "processors": lambda wildcards, threads: threads,
-            "slots": lambda wildcards: 1,
+        cost = cache(costs.cost)
+        self.entry = entry = _signed(lambda wildcards: workflow.entry(name, wildcards.entry))
+        self.input = _signed(lambda wildcards: workflow.needs(entry(wildcards)))
+        self.threads = _signed(lambda wildcards: costs.threads(entry(wildcards)))
+        self.accelerators = _signed(lambda wildcards: costs.accelerators(entry(wildcards)))
+        self.resources = {
+            "mem_mb": _signed(lambda wildcards, attempt: cost(entry(wildcards)).megabytes(attempt)),
+            "runtime": _signed(
+                lambda wildcards, threads, attempt: cost(entry(wildcards)).minutes(threads, attempt)
+            ),
+            "slots": 1,
         }
+
+
+def _signed(function: Any) -> Any:
+    """Snakemake inspects each function for each job, which took a sixth of a large dry run."""
+    function.__signature__ = inspect.signature(function)
+    return function

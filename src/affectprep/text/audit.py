@@ -18,9 +18,13 @@ KEPT_REWRITES = 1000  # per step and block, so the counts of rare rewrites are l
 class Audit:
     totals: Counter[str] = field(default_factory=Counter)
     changed: Counter[str] = field(default_factory=Counter)  # tokens, by factor
-    rewrites: dict[str, Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
+    rewrites: dict[str, Counter[tuple[str, str]]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
 
-    def apply(self, tokens: Tokens, recipe: Recipe, lexicons: Lexicons, max_tokens: int | None = None) -> Tokens:
+    def apply(
+        self, tokens: Tokens, recipe: Recipe, lexicons: Lexicons, max_tokens: int | None = None
+    ) -> Tokens:
         """Apply a recipe to a block, and count what it does.
 
         The cap on length comes first, so a recipe that drops words does not get to read further.

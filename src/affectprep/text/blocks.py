@@ -85,7 +85,9 @@ class Corpus:
         counts: Counter[str] = Counter()
         for shard in self.shards:
             arrays = read_arrays(shard / VOCABULARY)
-            counts.update(dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True)))
+            counts.update(
+                dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True))
+            )
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
     def whole(self) -> Tokens:
@@ -96,7 +98,9 @@ class Corpus:
         return Tokens(
             types=types,
             kinds=np.full(len(types), Kind.WORD, np.uint8),
-            ids=np.concatenate([new_ids[first + b.ids] for first, b in zip(firsts, blocks, strict=False)]),
+            ids=np.concatenate(
+                [new_ids[first + b.ids] for first, b in zip(firsts, blocks, strict=False)]
+            ),
             tags=np.concatenate([block.tags for block in blocks]),
             sentences=offsets_of(np.concatenate([np.diff(block.sentences) for block in blocks])),
             documents=offsets_of(np.concatenate([np.diff(block.documents) for block in blocks])),

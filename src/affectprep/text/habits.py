@@ -12,11 +12,19 @@ def habits(blocks: Iterable[Tokens], lexicons: Lexicons) -> dict[str, int]:
     """In tokens, each found as the factor that treats it finds it."""
     found: Counter[str] = Counter()
     for tokens in blocks:
-        found["emoticons and emoji"] += int(tokens.counts[tokens.of_kind([Kind.EMOTICON, Kind.EMOJI])].sum())
+        found["emoticons and emoji"] += int(
+            tokens.counts[tokens.of_kind([Kind.EMOTICON, Kind.EMOJI])].sum()
+        )
         found["slang"] += len(social.replace_slang(tokens, lexicons).at)
         found["elongated words"] += len(social.shorten_elongations(tokens, lexicons).at)
         indices, runs = tokens.used([Kind.RUN])
-        for name, mark in {"exclamation marks": "!!", "question marks": "??", "stops": ".."}.items():
-            found[f"repeated {name}"] += int(tokens.counts[indices[[mark in run for run in runs]]].sum())
+        for name, mark in {
+            "exclamation marks": "!!",
+            "question marks": "??",
+            "stops": "..",
+        }.items():
+            found[f"repeated {name}"] += int(
+                tokens.counts[indices[[mark in run for run in runs]]].sum()
+            )
         found["words in capitals"] += len(social.mark_capitals(tokens, lexicons).at)
     return dict(found)

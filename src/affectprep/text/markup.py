@@ -62,7 +62,9 @@ def fold(chunk: str) -> str:
 
 def _decode_entity(entity: re.Match[str]) -> str:
     name = entity[1] or "amp;"
-    return html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, f"&{name}")
+    return (
+        html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, f"&{name}")
+    )
 
 
 def _decode_escapes(escapes: re.Match[str]) -> str:

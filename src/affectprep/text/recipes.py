@@ -61,7 +61,11 @@ class Recipe:
     def matched_to(self, other: "Recipe") -> "Recipe":
         """With the other side's stemming or lemmatising, so that both have one vocabulary."""
         added = other.factors.intersection(SHARED_BY_BOTH_SIDES) - self.factors
-        lists = {"lemmas": other.lists["lemmas"]} if "lemma" in added and "lemmas" in other.lists else {}
+        lists = (
+            {"lemmas": other.lists["lemmas"]}
+            if "lemma" in added and "lemmas" in other.lists
+            else {}
+        )
         return replace(self, factors=self.factors | added, lists={**self.lists, **lists})
 
 

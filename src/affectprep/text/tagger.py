@@ -109,7 +109,12 @@ def save_tagger(weights: dict[str, Any], tagdict: dict[str, str], folder: Path) 
         return np.array([[0] * len(names), *rows], np.int32)
 
     def history(last: str, before: str) -> list[int]:
-        features = ["bias", f"i-1 tag {last}", f"i-2 tag {before}", f"i tag+i-2 tag {last} {before}"]
+        features = [
+            "bias",
+            f"i-1 tag {last}",
+            f"i-2 tag {before}",
+            f"i tag+i-2 tag {last} {before}",
+        ]
         return [row.get(feature, 0) for feature in features]
 
     np.save(folder / "tagger-weights.npy", matrix)

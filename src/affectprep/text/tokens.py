@@ -101,7 +101,13 @@ class Tokens:
         start, stop = self.sentences[first], self.sentences[end]
         documents = np.unique(np.clip(self.documents, first, end)) - first
         sentences = self.sentences[first : end + 1] - start
-        return replace(self, ids=self.ids[start:stop], tags=self.tags[start:stop], sentences=sentences, documents=documents)
+        return replace(
+            self,
+            ids=self.ids[start:stop],
+            tags=self.tags[start:stop],
+            sentences=sentences,
+            documents=documents,
+        )
 
     def lines(self, offsets: np.ndarray | None = None) -> Iterator[str]:
         """Each document, or each span between offsets, as space-separated tokens."""

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from affectprep.text.edits import Edit
-from affectprep.text.factors import contractions, emoji, filters, morphology, negation, social, spelling, surface
+from affectprep.text.factors import (
+    contractions,
+    emoji,
+    filters,
+    morphology,
+    negation,
+    social,
+    spelling,
+    surface,
+)
 
 
 @dataclass(frozen=True)
@@ -32,10 +41,20 @@ STEPS = (
     Step("tweet-repeats", social.mark_repeats),
     Step("tweet-elongated", social.shorten_elongations, ("frequencies",), retag=True),
     Step("tweet-slang", social.replace_slang, ("slang",), retag=True),
-    Step("spell", spelling.correct_spelling, ("dictionary", "rare-words", "frequencies", "slang", "interjections"), retag=True),
+    Step(
+        "spell",
+        spelling.correct_spelling,
+        ("dictionary", "rare-words", "frequencies", "slang", "interjections"),
+        retag=True,
+    ),
     Step("tweet-contractions", contractions.expand_contractions, retag=True),
     Step("neg", contractions.expand_negatives),
-    Step("neg", negation.replace_negations, ("antonyms", "intensifiers", "pseudo-negations"), reads_tags=True),
+    Step(
+        "neg",
+        negation.replace_negations,
+        ("antonyms", "intensifiers", "pseudo-negations"),
+        reads_tags=True,
+    ),
     Step("tweet-caps", social.mark_capitals),
     Step("tweet-not", social.mark_negated, ("negators",)),
     Step("emojis", emoji.name_emojis, ("emojis",)),

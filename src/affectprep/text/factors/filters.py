@@ -12,7 +12,9 @@ from affectprep.text.tokens import PUNCTUATION, TAGS, Kind, Tokens
 CONTENT_TAGS = ("NN", "VB", "JJ", "RB")
 
 
-def keep_content(tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = CONTENT_TAGS) -> Edit:
+def keep_content(
+    tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = CONTENT_TAGS
+) -> Edit:
     """Keep the words whose tag starts with one of `tags`. Punctuation is another factor's job."""
     return _drop_untagged(tokens, tags, tokens.of_kind([*PUNCTUATION, Kind.MARKER]))
 
@@ -32,7 +34,9 @@ def is_interjection(word: str, lexicons: Lexicons) -> bool:
     listed = lexicons.words("interjections")
     if word in listed or _LAUGH.fullmatch(word):
         return True
-    return bool(_DRAWN_OUT.search(word)) and any(_DRAWN_OUT.sub(r"\1" * n, word) in listed for n in (1, 2))
+    return bool(_DRAWN_OUT.search(word)) and any(
+        _DRAWN_OUT.sub(r"\1" * n, word) in listed for n in (1, 2)
+    )
 
 
 _LAUGH = re.compile(r"(?:mu|bw|mw|b)?a*+(?:h++[ae]++){2,}h*|(?:lo++){2,}l*")

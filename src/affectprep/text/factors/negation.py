@@ -12,7 +12,10 @@ from affectprep.text.tokens import KIND_BITS, TAGS, Kind, Tokens
 CUES = frozenset(["not", "never", "no"])  # the negators that can stand right before such a word
 SUPPORT = {"do": "verb", "does": "verb-s", "did": "verb-past"}
 MODALS = frozenset("will would shall should must may need".split())
-BE = frozenset("am is are was were be been being i'm it's that's he's she's you're we're they're".split())
+BE = frozenset(
+    "am is are was were be been being i'm it's that's he's she's you're we're they're".split()
+)
+LEAD_INS = frozenset(["", *", and but just still also really simply definitely".split()])
 REACH = 5  # tokens on either side of a cue that the rules read
 
 FORM_TAGS = {
@@ -76,7 +79,9 @@ class Reader:
         at = at[replaceable[following].any(axis=1)]
         sentence = np.searchsorted(self.tokens.sentences, at, "right")
         bounds = self.tokens.sentences
-        return zip(bounds[sentence - 1].tolist(), at.tolist(), bounds[sentence].tolist(), strict=True)
+        return zip(
+            bounds[sentence - 1].tolist(), at.tolist(), bounds[sentence].tolist(), strict=True
+        )
 
     def words(self, start: int, end: int) -> list[str]:
         return [self.lower[i] for i in self.tokens.ids[start:end].tolist()]
@@ -103,12 +108,18 @@ class Reader:
             forms = ("adjective",)  # the tagger sees a name in capitals, and a verb after a cue
         elif previous in BE and tag in ("VBN", "VBD"):
             forms = ("adjective",)  # a passive: "is not lost on us" does not mean "is won"
+        elif previous in LEAD_INS and tag in ("NN", "VB"):
+            forms += ("adjective",)
         if cue_word == "no":  # in "no good reason", it is the noun that is negated
-            before_noun = target + 1 < end and self._tag(target + 1).startswith(("NN", "JJ", "VBG", "CC"))
+            before_noun = target + 1 < end and self._tag(target + 1).startswith(
+                ("NN", "JJ", "VBG", "CC")
+            )
             forms = ("adjective",) if tag == "JJ" and not before_noun else ()
         for form in forms:
             antonym = self.antonyms[form].get(word)
-            if antonym and (form != "adjective" or self._is_adjective(previous, target, end, antonym)):
+            if antonym and (
+                form != "adjective" or self._is_adjective(previous, target, end, antonym)
+            ):
                 return Negation(cue, target, antonym, form)
         return None
 
@@ -163,7 +174,9 @@ def _detect(reader: Reader) -> Iterator[Negation]:
         if negation := reader.negation(start, cue, end):
             first = max(start, cue - REACH)
             words, at = reader.words(first, min(end, cue + REACH)), cue - first
-            phrases = (" ".join(words[i:j]) for i in range(at + 1) for j in range(at + 1, len(words) + 1))
+            phrases = (
+                " ".join(words[i:j]) for i in range(at + 1) for j in range(at + 1, len(words) + 1)
+            )
             if reader.pseudo.isdisjoint(phrases):
                 yield negation
 
@@ -176,7 +189,9 @@ def _as_edit(tokens: Tokens, negations: Iterator[Negation]) -> Edit:
             continue
         phrase = [tokens.types[i] for i in tokens.ids[start : target + 1].tolist()]
         shouted = phrase[-1].isupper()
-        cased = antonym.upper() if shouted else antonym.capitalize() if phrase[0].istitle() else antonym
+        cased = (
+            antonym.upper() if shouted else antonym.capitalize() if phrase[0].istitle() else antonym
+        )
         at += range(start, target + 1)
         before += [""] * (target - start) + [" ".join(phrase)]
         after += [""] * (target - start) + [cased]

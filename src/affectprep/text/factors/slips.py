@@ -20,7 +20,11 @@ _UNHEARD = re.compile(r"(.)(?=\1)|(?<=..[^aeio])e(?=[^aeiou].|[ai]..)")
 
 
 def slip_cost(typed: str, meant: str, distance: int) -> float:
-    if len(typed) > 5 and _UNHEARD.sub("", typed) == _UNHEARD.sub("", meant) and (distance == 1 or typed.count("e") == meant.count("e")):
+    if (
+        len(typed) > 5
+        and _UNHEARD.sub("", typed) == _UNHEARD.sub("", meant)
+        and (distance == 1 or typed.count("e") == meant.count("e"))
+    ):
         return SILENT
     if distance == 1 and sorted(typed) == sorted(meant):
         return SWAP + AT_EDGE * (typed[0] != meant[0])

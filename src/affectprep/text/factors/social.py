@@ -32,7 +32,11 @@ def mark_repeats(tokens: Tokens, lexicons: Lexicons) -> Edit:
     markers = {"!": "multiExclamationMark", "?": "multiQuestionMark", ".": "multiStopMark"}
 
     def marker(run: str) -> str:
-        return " ".join(map(markers.__getitem__, dict.fromkeys(run))) if _REPEATED.fullmatch(run) else run
+        return (
+            " ".join(map(markers.__getitem__, dict.fromkeys(run)))
+            if _REPEATED.fullmatch(run)
+            else run
+        )
 
     return rewrite(tokens, [Kind.RUN], marker, into=Kind.MARKER)
 
@@ -73,7 +77,9 @@ def mark_negated(tokens: Tokens, lexicons: Lexicons) -> Edit:
     """Every word from a cue to the next punctuation mark, within the sentence."""
     cue = tokens.among(lexicons.words("negators") | NEGATIVE.keys()).take(tokens.ids)
     ends = tokens.of_kind(set(PUNCTUATION) - {Kind.JOINER})
-    ends |= tokens.of_kind([Kind.MARKER]) & np.array([t.startswith("multi") for t in tokens.types], bool)
+    ends |= tokens.of_kind([Kind.MARKER]) & np.array(
+        [t.startswith("multi") for t in tokens.types], bool
+    )
 
     place = np.arange(1, len(tokens.ids) + 1)
     last_cue = np.maximum.accumulate(place * cue)

@@ -43,7 +43,10 @@ def is_coined(word: str, is_word: IsWord, is_common: IsWord) -> bool:
     for base in (word, *_without_suffix(word)):
         if base != word and is_word(base):
             return True
-        if any(base.startswith(p) and len(base) > len(p) + 2 and is_word(base[len(p) :]) for p in PREFIXES):
+        if any(
+            base.startswith(p) and len(base) > len(p) + 2 and is_word(base[len(p) :])
+            for p in PREFIXES
+        ):
             return True
         if any(is_common(base[:cut]) and is_common(base[cut:]) for cut in range(3, len(base) - 2)):
             return True

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from affectprep.errors import UserError
-from affectprep.files import cache_folder, content_digest, decode, digest, file_digest, map_array, read_json, split_lines, whole_folder
+from affectprep.files import (
+    cache_folder,
+    content_digest,
+    decode,
+    digest,
+    file_digest,
+    read_json,
+    split_lines,
+    whole_folder,
+)
 from affectprep.text.tagger import Tagger
 
 VERSION = 1
@@ -33,7 +42,15 @@ COLUMNS = {
     "stopwords": ("word",),
 }
 FORMS = {
-    "antonyms": ("adjective", "adverb", "verb", "verb-s", "verb-past", "verb-participle", "verb-ing"),
+    "antonyms": (
+        "adjective",
+        "adverb",
+        "verb",
+        "verb-s",
+        "verb-past",
+        "verb-participle",
+        "verb-ing",
+    ),
     "lemmas": ("noun", "verb", "adjective", "adverb"),
 }
 
@@ -147,7 +164,11 @@ def _problem(name: str, row: list[str]) -> str:
     columns = COLUMNS[name]
     if len(row) != len(columns):
         return f"expected {', '.join(columns)}, separated by tabs"
-    if columns[0] == "word" and (" " in row[0] or "," in row[0].strip(",")) and name != "frequencies":
+    if (
+        columns[0] == "word"
+        and (" " in row[0] or "," in row[0].strip(","))
+        and name != "frequencies"
+    ):
         return "expected one word a line" if len(row) == 1 else "expected tabs between the columns"
     if name in FORMS and row[1] not in FORMS[name]:
         return f"the {columns[1]} is not one of {', '.join(FORMS[name])}"

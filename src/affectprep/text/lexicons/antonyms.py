@@ -31,7 +31,9 @@ def antonym_rows(wordnet: Any, frequencies: Mapping[str, int]) -> Iterator[tuple
         ours, theirs = (_conjugate(v, inflections[v], frequencies) for v in (verb, antonym))
         yield from ((ours[form], form, theirs[form]) for form in ours if form in theirs)
         # In "does not like" and "did not like", the bare verb stands for these forms.
-        yield from ((verb, form, theirs[form]) for form in ("verb-s", "verb-past") if form in theirs)
+        yield from (
+            (verb, form, theirs[form]) for form in ("verb-s", "verb-past") if form in theirs
+        )
 
 
 class _Chooser:
@@ -62,7 +64,11 @@ class _Chooser:
                 for antonym in self._commonest(lemma.antonyms()):
                     name = antonym.name()
                     # If the word agrees with its head, the head's negative form serves it too.
-                    through_head = self._agreement(word, lemma.name()) > 0 and _negates(name, lemma.name()) and self._agreement(word, name) <= 0
+                    through_head = (
+                        self._agreement(word, lemma.name()) > 0
+                        and _negates(name, lemma.name())
+                        and self._agreement(word, name) <= 0
+                    )
                     if self._opposed(word, name) or self._affixed(word, name) or through_head:
                         return self._plainest(word, antonym)
         return None

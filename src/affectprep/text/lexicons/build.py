@@ -68,16 +68,16 @@ def _emoji_rows() -> Iterator[tuple[str, str]]:
     return ((emoji, words) for emoji, words in rows.items() if emoji and words)
 
 
-def _rare_words(
-    dictionary: list[str], wordnet: Any
-) -> list[str]:
+def _rare_words(dictionary: list[str], wordnet: Any) -> list[str]:
     """Right as they are, though the dictionary lacks them: WordNet's words, and `cliche`."""
     words = set(wordnet.all_lemma_names())
     # Latin and French words that English uses only in a phrase, such as `femme fatale`
     words |= {part for word in words for part in regex.split("[_-]", word)}
     accented = (w for w in wordfreq.top_n_list("en", 100_000, "large") if not w.isascii())
     words |= {regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word)) for word in accented}
-    return sorted(word for word in words.difference(dictionary) if regex.fullmatch("[a-z]{3,}", word))
+    return sorted(
+        word for word in words.difference(dictionary) if regex.fullmatch("[a-z]{3,}", word)
+    )
 
 
 def _stopwords(listed: list[str], wordnet: Any) -> list[str]:

@@ -1,0 +1,77 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from affectprep.study.plan import Plan
+from affectprep.text.lexicons import Lexicons
+from tests import tiny
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
+    os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())  # tests change folder
+
+
+@pytest.fixture(scope="session")
+def lexicons():
+    return Lexicons()
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """A folder that `make` fills once for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    root = base if worker_id == "master" else base.parent
+
+    def folder(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                shutil.rmtree(root / name, ignore_errors=True)
+                (root / name).mkdir()
+                make(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def template(once, lexicons):
+    """The tiny study's files, and a store that has the lexicons, which are slow to build."""
+
+    def make(folder):
+        tiny.write_data(folder)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(folder)
+            entry = Plan.of(tiny.config()).entries.lexicons()
+            shutil.copytree(lexicons.folder, entry.path)
+            entry.seal(entry.path, {})
+
+    return once("template", make)
+
+
+@pytest.fixture
+def project(template, tmp_path, monkeypatch):
+    """A folder, with a space in its name, in which the tiny study can run. It is the current one."""
+    return tiny.enter_copy(template, tmp_path / "my study", monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def finished_template(once, template):
+    def make(folder):
+        with pytest.MonkeyPatch.context() as patch:
+            tiny.enter_copy(template, folder, patch)
+            tiny.run(tiny.config())
+
+    return once("finished", make)
+
+
+@pytest.fixture
+def finished(finished_template, tmp_path, monkeypatch):
+    """The same, with every cell built."""
+    return tiny.enter_copy(finished_template, tmp_path / "my study", monkeypatch)

@@ -1,0 +1,229 @@
+import sys
+
+import numpy as np
+import pytest
+
+from affectprep import embeddings
+from affectprep.classifiers.predictions import Predictions
+from affectprep.embeddings import bert_examples, wordpiece
+from affectprep.errors import UserError
+from affectprep.exports.model import Model
+from affectprep.exports.write import export
+from affectprep.sources.own import read_own
+from tests import tiny
+from tests.embeddings.helpers import corpus, trained
+
+DOCUMENTS = [text.lower() for text in tiny.forum(1500)]
+SMALL = {
+    "elmo": {
+        "characters": 12,
+        "filters": [8, 8, 16],
+        "highways": 1,
+        "cells": 16,
+        "projection": 12,
+        "negatives": 32,
+        "batch": 16,
+        "unroll": 8,
+        "tokens": 64_000,
+    },
+    "bert": {
+        "layers": 1,
+        "dimensions": 32,
+        "heads": 2,
+        "vocabulary": 200,
+        "length": 24,
+        "batch": 16,
+        "tokens": 192_000,
+        "learning_rate": 0.005,
+        "warmup": 0.1,
+    },
+}
+
+
+@pytest.mark.parametrize("kind", SMALL)
+def test_it_beats_unigrams_and_reads_context(tmp_path, kind):
+    model, facts = trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), kind, **SMALL[kind])
+    assert 0.5 < facts["held_out_loss"] < facts["unigram_loss"] - 0.3  # the text is partly random
+
+    texts = [
+        ["the", "meal", "was", "good"],
+        [],
+        ["we", "hated", "the", "meal", "ünseen"],
+        ["trip"] * 60,
+    ]
+    together = model.features(texts)
+    assert len(together) == 69
+    assert np.abs(together[1] - together[7]).max() > 0.01
+    np.testing.assert_allclose(
+        together, np.concatenate([model.features([text]) for text in texts]), atol=1e-4
+    )
+
+
+def test_elmo_never_sees_the_token_it_predicts():
+    from affectprep.embeddings import elmo
+
+    stream = np.arange(2 * 13)
+    batch = elmo.batches(stream[:, None], stream, rows=2, unroll=4, steps=3)
+    shown = batch["characters"][..., 0]
+    assert (batch["next"] == shown + np.array([1, -1])[:, None]).all()
+    assert (shown[2:, :, 0] == batch["next"][:-2, :, -1]).all()  # each row goes on where it stopped
+
+    settings = embeddings.settings.Elmo(type="elmo", **SMALL["elmo"])
+    reader = elmo.Features(settings, elmo.Encoder(settings))
+    a, b = (reader.layers([["a", "b", word, "d", "e"]]) for word in ("c", "other"))
+    differs = np.abs(a - b)[:, -1].reshape(5, 2, -1).max(axis=-1) > 1e-6
+    assert differs.T.tolist() == [
+        [False, False, True, True, True],
+        [True, True, True, False, False],
+    ]
+
+
+def test_bert_hides_what_it_predicts():
+    rng = np.random.default_rng(0)
+    batch = bert_examples.as_arrays(
+        list(bert_examples.packed(rng.integers(5, 10**6, 100_050), 102)), 102
+    )
+    hidden = bert_examples.masked(batch, 0.15, 10**6, rng)
+    chosen = hidden["chosen"] > 0
+    shown, answers = (
+        np.take_along_axis(hidden["token_ids"], hidden["places"], 1)[chosen],
+        hidden["answers"][chosen],
+    )
+    assert (len(answers), answers.min() >= 5) == (15_008, True)
+    assert [np.mean(shown == wordpiece.MASK), np.mean(shown == answers)] == pytest.approx(
+        [0.8, 0.1], abs=0.01
+    )
+    assert (hidden["token_ids"] != batch["token_ids"]).sum() == (shown != answers).sum()
+    measured = bert_examples.masked(batch, 0.15, 10**6, rng, hide_all=True)
+    assert (
+        np.take_along_axis(measured["token_ids"], measured["places"], 1)[measured["chosen"] > 0]
+        == wordpiece.MASK
+    ).all()
+
+
+def test_half_of_the_sentence_pairs_follow_and_the_rest_are_from_other_documents():
+    sentences, documents = np.arange(0, 50_001, 5), np.arange(0, 10_001, 20)
+    pairs = list(
+        bert_examples.sentence_pairs(
+            np.arange(50_000), sentences, documents, 33, np.random.default_rng(0)
+        )
+    )
+    assert np.mean([follows for *_, follows in pairs]) == pytest.approx(0.5, abs=0.05)
+    assert all(
+        b[0] == a[-1] + 1 if follows else b[0] // 100 != a[0] // 100 for a, b, follows in pairs
+    )
+    assert max(len(a) + len(b) for a, b, _ in pairs) <= 30
+
+
+def test_the_vocabulary_is_repeatable(tmp_path):
+    counts = corpus(tmp_path, DOCUMENTS).counts
+    assert len({tuple(wordpiece.train_vocabulary(counts, 150)) for _ in range(5)}) == 1
+
+
+@pytest.mark.parametrize("kind", SMALL)
+def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kind):
+    from affectprep.embeddings import pretraining
+
+    small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8}
+    text, save = corpus(tmp_path, DOCUMENTS), pretraining._save
+    whole, _ = trained(tmp_path / "whole", text, kind, **small)
+
+    def save_and_die(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(pretraining, "_save", save_and_die)
+        trained(tmp_path / "killed", text, kind, **small)
+    resumed, facts = trained(tmp_path / "resumed", text, kind, **small)
+    assert facts["resumed_from"] == 8
+    np.testing.assert_allclose(
+        resumed.features([["the", "meal"]]), whole.features([["the", "meal"]]), atol=1e-5
+    )
+
+    (tmp_path / "checkpoints").rename(tmp_path / "another-digest")
+    assert pretraining._restore(tmp_path / "another-digest/checkpoint.npz", []) == 0
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
+def test_both_train_on_two_virtual_devices(tmp_path, backend):
+    script = f"""
+import keras
+from pathlib import Path
+from tests.embeddings.test_contextual import *
+folder = Path({str(tmp_path)!r})
+text = corpus(folder, DOCUMENTS)
+for kind, small in SMALL.items():
+    training = job(folder / kind, text, kind, devices=2, **small | {{"tokens": small["tokens"] * 3 // 5}})
+    facts = embeddings.module_of(training.settings).train(training)
+    print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts["unigram_loss"])
+"""
+    done = tiny.command(
+        sys.executable, "-c", script, cwd=tiny.ROOT, env=tiny.environment(KERAS_BACKEND=backend)
+    )
+    assert done.stdout.splitlines() == [f"{backend} 2 True"] * 2
+
+
+def test_kept_and_streamed_features_give_the_same_run_and_export(project):
+    small = SMALL["bert"] | {"tokens": 20_000}
+    table = {"main": {"controls": False}}
+    runs = [
+        tiny.run(
+            tiny.config(
+                models={"bert": small | {"max_features_gb": limit}},
+                replicates=1,
+                tables=table,
+                claims={},
+            )
+        )
+        .plan.default_cells[0]
+        .runs[0]
+        for limit in (1, 0)
+    ]
+    assert ["features" in run.inputs for run in runs] == [True, False]
+    kept, streamed = (Predictions.load(run.path) for run in runs)
+    np.testing.assert_allclose(kept.scores, streamed.scores, atol=5e-3)
+    export(runs[0], project / "model")
+    rows = read_own(project / "reviews.csv").rows
+    np.testing.assert_allclose(
+        Model(project / "model").scores(rows[i].text for i in kept.row), kept.scores, atol=5e-3
+    )
+
+
+def test_the_papers_sizes_have_the_originals_parameters():
+    import keras
+
+    from affectprep.embeddings import bert, elmo
+
+    with keras.StatelessScope(initialize_variables=False):
+        assert (
+            bert._backbone(embeddings.settings.Bert(type="bert"), 30_000).count_params()
+            == 334_607_360
+        )
+    keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
+    assert elmo.Encoder(embeddings.settings.Elmo(type="elmo")).count_params() == pytest.approx(
+        93.6e6, rel=0.005
+    )
+
+
+def test_a_hugging_face_bert_fills_a_cell(project):
+    if not tiny.EVERYTHING:
+        pytest.skip("downloads 440 MB; set AFFECTPREP_TEST_ALL=1")
+    model = {"base": {"type": "pretrained-bert", "name": "google-bert/bert-base-uncased"}}
+    changes = {
+        "datasets__reviews__train_rows": 120,
+        "classifiers__lstm__learning_rate": 0.003,
+        "classifiers__lstm__epochs": 10,
+    }
+    results = tiny.run(
+        tiny.config(
+            models=model, replicates=1, tables={"main": {"controls": False}}, claims={}, **changes
+        )
+    )
+    assert results.of(results.plan.cell("main/base/pretrained/reviews")).data["weighted_f1"] > 85
+
+
+def test_a_folder_that_is_no_bert_is_refused(project):
+    (project / "model").mkdir()
+    with pytest.raises(UserError, match="needs config.json"):
+        tiny.run(tiny.config(models={"mine": {"type": "pretrained-bert", "path": "model"}}))

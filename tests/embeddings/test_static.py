@@ -1,0 +1,108 @@
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from affectprep.embeddings import cooccurrence, word2vec
+from affectprep.embeddings.probes import probes, rated_pairs
+from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
+from affectprep.errors import UserError
+from affectprep.text.recipes import RECIPES
+from tests import tiny
+from tests.embeddings.helpers import corpus, job, trained
+
+KINDS = ["cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram", "glove"]
+DOCUMENTS = list(tiny.forum(1500))
+
+
+def cosine(a, b):
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_learns_and_only_the_seed_changes_it(tmp_path, kind):
+    words, options = ["meal", "hotel", "loved", "meals"], {"dimensions": 16, "epochs": 20}
+    one, three = (
+        corpus(tmp_path / "1", DOCUMENTS),
+        corpus(tmp_path / "3", DOCUMENTS, shards=3, block=9000),
+    )
+    found = trained(tmp_path / "a", one, kind, **options)[0].vectors(words)
+    assert cosine(found[0], found[1]) > cosine(found[0], found[2]) + 0.1
+    assert found[3].any() == kind.startswith("fasttext")
+    assert (trained(tmp_path / "b", three, kind, **options)[0].vectors(words) == found).all()
+    assert (trained(tmp_path / "c", one, kind, seed=2, **options)[0].vectors(words) != found).any()
+
+
+def test_no_token_of_a_long_document_is_lost(tmp_path):
+    text = corpus(tmp_path, ["a b " * 12_000 + "y z " * 100])
+    word2vec.write_sentences(text, tmp_path / "plain.txt")
+    assert [len(line.split()) for line in (tmp_path / "plain.txt").open()] == [10_000, 10_000, 4200]
+    [vector] = trained(tmp_path / "model", text, "skipgram", dimensions=8, epochs=50)[0].vectors(
+        ["z"]
+    )
+    assert np.abs(vector).max() > 2 / 8  # gensim starts every number within 1 / dimensions
+
+
+@pytest.mark.parametrize(("shards", "block"), [(1, 10**9), (3, 2000)])
+def test_cooccurrences_equal_a_brute_force_count(tmp_path, monkeypatch, shards, block):
+    monkeypatch.setattr(cooccurrence, "BYTES_PER_PAIR", 2**14)  # so that 1 MB holds 64 pairs
+    text = corpus(tmp_path, [*DOCUMENTS[:200], "the rare was unheard the the"], shards, block)
+    index = {word: i for i, word in enumerate(frequent(text.counts, 5))}
+    expected = Counter()
+    for line in (line for tokens in text for line in tokens.lines(tokens.sentences)):
+        ids = [index[word] for word in line.split() if word in index]
+        for i, word in enumerate(ids):
+            for j, other in enumerate(ids):
+                if 0 < abs(i - j) <= 4 and other <= word:
+                    expected[word << 32 | other] += Fraction(1, abs(i - j))
+
+    training = job(tmp_path / "model", text, "glove", window=4, memory_mb=1)
+    pieces = list(cooccurrence.merge([shard / cooccurrence.FILE for shard in training.prepared], 1))
+    assert max(map(len, pieces)) <= 64
+    found = [
+        (key, Fraction(count, cooccurrence.unit(4)))
+        for key, count in np.concatenate(pieces).tolist()
+    ]
+    assert found == sorted(expected.items())
+
+
+def test_glove_fits_the_counts_on_several_threads_and_fails_on_nan(tmp_path):
+    text = corpus(tmp_path, DOCUMENTS)
+    losses = trained(tmp_path / "a", text, "glove", dimensions=16, epochs=30, threads=2)[1][
+        "losses"
+    ]
+    assert losses[-1] < losses[0] / 10
+    with pytest.raises(UserError, match="turned NaN"):
+        trained(tmp_path / "b", text, "glove", dimensions=16, learning_rate=1e30)
+    assert not (tmp_path / "b/vectors.npy").exists()
+
+
+def test_the_glove_python_backend(tmp_path):
+    pytest.importorskip("glove")
+    model, _ = trained(
+        tmp_path / "a", corpus(tmp_path, DOCUMENTS), "glove", backend="glove-python", dimensions=16
+    )
+    meal, hotel, loved = model.vectors(["meal", "hotel", "loved"])
+    assert cosine(meal, hotel) > cosine(meal, loved)
+
+
+def test_probes_agree_with_gensim(tmp_path, lexicons):
+    from gensim.models import KeyedVectors
+    from gensim.test.utils import datapath
+
+    words = sorted(
+        {w.lower() for pair in rated_pairs("wordsim353")[:200] for w in pair[:2]}
+        | {"happy", "joy", "sad"}
+    )
+    theirs = KeyedVectors(8)
+    theirs.add_vectors(words, np.random.default_rng(0).standard_normal((len(words), 8)))
+    save_vectors(tmp_path, words, theirs.vectors)
+    found = probes(WordVectors(tmp_path), RECIPES["basic"], lexicons)
+    _, spearman, unknown = theirs.evaluate_word_pairs(datapath("wordsim353.tsv"))
+    assert found["wordsim353"] == pytest.approx(spearman.statistic, abs=1e-3)
+    assert found["wordsim353 covered"] == pytest.approx(1 - unknown / 100)
+    assert found["nearer to joy"] == (
+        theirs.similarity("happy", "joy") > theirs.similarity("happy", "sad")
+    )
+    assert probes(WordVectors(tmp_path), RECIPES["stem"], lexicons)["happy-joy"] is None  # "happi"

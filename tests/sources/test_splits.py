@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from affectprep.errors import UserError
+from affectprep.sources.rows import Row
+from affectprep.sources.splits import TEST, TRAIN, UNUSED, VALIDATION, split
+
+ROWS = [Row(f"text {i}", "rare" if i < 200 else "common") for i in range(1000)]
+
+
+def counts(splits, role, fold=0):
+    return np.bincount(splits.labels[splits.rows(fold, role)]).tolist()
+
+
+def test_the_papers_shares_in_each_class():
+    made = split(ROWS)
+    assert [counts(made, role) for role in (TRAIN, VALIDATION, TEST)] == [
+        [576, 144],
+        [64, 16],
+        [160, 40],
+    ]
+    assert (split(ROWS).roles == made.roles).all()
+    assert (split(ROWS, seed=1).roles != made.roles).any()
+
+
+def test_folds_test_each_row_once():
+    made = split(ROWS, folds=5)
+    assert ((made.roles == TEST).sum(axis=0) == 1).all()
+    assert all(counts(made, TEST, fold) == [160, 40] for fold in range(5))
+
+
+@pytest.mark.parametrize("folds", [0, 5])
+def test_equal_texts_stay_on_one_side(folds):
+    again = [Row(row.text.upper() + " ", "rare") for row in ROWS]
+    roles = split(ROWS + again, folds=folds).roles
+    assert (roles[:, :1000] == roles[:, 1000:]).all()
+
+
+def test_a_limit_takes_training_rows_only():
+    whole, limited = split(ROWS), split(ROWS, train_rows=100)
+    assert counts(limited, TRAIN) == [80, 20]
+    assert (np.where(limited.roles == UNUSED, TRAIN, limited.roles) == whole.roles).all()
+
+
+def test_own_split_is_kept_and_completed():
+    rows = [row._replace(part="test" if i % 4 == 0 else "train") for i, row in enumerate(ROWS)]
+    made = split(rows)
+    assert made.rows(0, TEST).tolist() == list(range(0, 1000, 4))
+    assert len(made.rows(0, VALIDATION)) == 75
+
+
+def test_a_class_with_too_few_rows_is_refused():
+    with pytest.raises(UserError, match="the class 'odd' has 2 rows"):
+        split([*ROWS, Row("a", "odd"), Row("b", "odd")])
+    with pytest.raises(UserError, match="every row has the label 'rare'"):
+        split(ROWS[:100])

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import pytest
+
+from affectprep.errors import UserError
+from affectprep.study.plan import Plan
+from tests import tiny
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"replicate": 2}, "unknown key 'replicate'. Did you mean: replicates"),
+        ({"models__cbow__dimension": 2}, "cbow: unknown key 'dimension'. Did you mean: dimensions"),
+        ({"models__skip-gram": None}, "unknown model 'skip-gram'. Did you mean: skipgram"),
+        ({"tables__main__models": ["glov"]}, "unknown model 'glov'. Did you mean: glove"),
+        ({"datasets__airlines": None}, "unknown dataset 'airlines'. Did you mean: airline"),
+        ({"tables__main__corpus": "new"}, "unknown corpus 'new'. Did you mean: news"),
+        ({"tables__main__recipes": ["all-stp"]}, "unknown recipe 'all-stp'. Did you mean: all-st"),
+        ({"tables__main__placements": ["before"]}, "'pre', 'post' or 'both'"),
+        (
+            {"recipes__mine": ["basic", "stems"]},
+            "recipes.mine: unknown factor 'stems'. Did you mean: stem",
+        ),
+        ({"recipes__all": ["basic"]}, "'all' is built in"),
+        (
+            {"recipes__mine": {"factors": ["neg"], "options": {"neg": {"detector": "x"}}}},
+            "'rules' or 'negex'",
+        ),
+        (
+            {"recipes__mine": {"factors": ["neg"], "options": {"neg": {"detecter": "x"}}}},
+            "Did you mean: detector",
+        ),
+        (
+            {"recipes__mine": {"factors": ["stop"], "lists": {"slang": "a"}}},
+            "unknown word list 'slang'",
+        ),
+        ({"lists__stopwords": "absent.txt"}, "absent.txt does not exist"),
+        ({"lists__stopwords": "reviews.csv"}, "line 1: expected one word a line"),
+        ({"datasets__reviews__path": "absent.csv"}, "absent.csv does not exist"),
+        ({"datasets__reviews__validation": 0}, "reviews has none"),
+        ({"name": "../up"}, "part of file names"),
+        ({"tables__all": {}}, "name of a rule"),
+        ({"classifiers__lstm__device": "gpu"}, "needs `trainer: keras`"),
+        ({"claims__post-helps__better": "main/pots"}, "unknown row 'pots'. Did you mean: post"),
+        ({"replicates": 0}, "replicates: Input should be greater than 0"),
+    ],
+)
+def test_a_mistake_stops_the_run_and_names_the_cure(project, changes, message):
+    with pytest.raises(UserError, match=message):
+        Plan.of(tiny.config(**changes))
+
+
+def test_a_key_given_twice_is_refused(project):
+    Path("config.yaml").write_text(Path("config.yaml").read_text() + "replicates: 5\n")
+    with pytest.raises(UserError, match="'replicates' is given twice"):
+        Plan.of(Path("config.yaml"))
