@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import numpy as np
@@ -127,6 +128,7 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
     small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8}
     text, save = corpus(tmp_path, DOCUMENTS), pretraining._save
     whole, _ = trained(tmp_path / "whole", text, kind, **small)
+    shutil.rmtree(tmp_path / "checkpoints")
 
     def save_and_die(*arguments):
         save(*arguments)
@@ -150,7 +152,9 @@ def test_both_train_on_two_virtual_devices(tmp_path, backend):
     script = f"""
 import keras
 from pathlib import Path
-from tests.embeddings.test_contextual import *
+from affectprep import embeddings
+from tests.embeddings.helpers import corpus, job
+from tests.embeddings.test_contextual import DOCUMENTS, SMALL
 folder = Path({str(tmp_path)!r})
 text = corpus(folder, DOCUMENTS)
 for kind, small in SMALL.items():

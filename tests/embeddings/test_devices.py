@@ -8,9 +8,16 @@ import pytest
 from affectprep.errors import UserError
 
 
+@pytest.fixture(autouse=True)
+def restore_precision():
+    import keras
+
+    yield
+    keras.config.set_dtype_policy("float32")
+
+
 @pytest.fixture
 def tpu(monkeypatch):
-    import keras
     import tensorflow as tf
 
     calls = []
@@ -25,8 +32,7 @@ def tpu(monkeypatch):
         tf.tpu.experimental, "initialize_tpu_system", lambda _: calls.append("initialize")
     )
     monkeypatch.setattr(tf.distribute, "TPUStrategy", lambda _: strategy)
-    yield calls
-    keras.config.set_dtype_policy("float32")
+    return calls
 
 
 def test_a_tpu_gets_its_strategy_and_mixed_precision(tpu, monkeypatch):
@@ -52,7 +58,7 @@ def test_an_absent_device_is_an_error(tpu, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["elmo", "bert"])
-def test_the_models_train_in_an_accelerators_precision(tpu, monkeypatch, tmp_path, kind):
+def test_the_models_train_in_an_accelerators_precision(monkeypatch, tmp_path, kind):
     from affectprep import devices
     from tests.embeddings.helpers import corpus, trained
     from tests.embeddings.test_contextual import DOCUMENTS, SMALL

@@ -8,7 +8,7 @@ import numpy as np
 
 from affectprep.compiled import inlined, kernel
 
-f32 = np.float32
+f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
 ONE, HALF = f32(1), f32(0.5)
 TINY = f32(1e-25)  # below this a gradient is zero; subnormal floats are many times slower
 
@@ -29,12 +29,12 @@ def tanh(x: np.float32) -> np.float32:
 
 @kernel
 def pack(ids: np.ndarray, lengths: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The tokens step by step, and where each step starts. The last two starts are the end."""
+    """The tokens step by step, and where each step starts."""
     firsts = np.cumsum(lengths) - lengths
-    starts = np.full(lengths[order[0]] + 2, len(ids))
+    starts = np.full(lengths[order[0]] + 1, len(ids))
     packed = np.empty_like(ids)
     row = 0
-    for t in range(len(starts) - 2):
+    for t in range(len(starts) - 1):
         starts[t] = row
         for text in order:
             if lengths[text] <= t:
@@ -56,36 +56,37 @@ def forward(
     previous: np.ndarray,
 ) -> np.ndarray:
     """Each text's last state. Fills in each token's gates and cell, and the state before it."""
-    units = len(recurrent)
-    final = np.empty((starts[1], units), f32)
-    no_cell = np.zeros(units, f32)
+    n = u64(len(recurrent))
+    f, g, o = n, n + n, n + n + n  # where the gates after the input gate start
+    state = np.empty((starts[1], len(recurrent)), f32)
+    cell = np.zeros_like(state)
     gates[: starts[1]] = 0
-    for t in range(len(starts) - 2):
+    for t in range(len(starts) - 1):
         start, end = starts[t], starts[t + 1]
-        if t:
-            np.dot(previous[start:end], recurrent, gates[start:end])
-        for text in range(end - start):
-            z, x = gates[start + text], projected[ids[start + text]]
-            for j in range(4 * units):
-                z[j] += x[j] + bias[j]
-            i, f, g, o = z[:units], z[units : 2 * units], z[2 * units : 3 * units], z[3 * units :]
-            _sigmoid(z[: 2 * units])
-            _sigmoid(o)
-            before = cells[starts[t - 1] + text] if t else no_cell
-            cell = cells[start + text]
-            for j in range(units):
-                g[j] = tanh(g[j])
-                cell[j] = f[j] * before[j] + i[j] * g[j]
-            state = previous[end + text] if end + text < starts[t + 2] else final[text]
-            for j in range(units):
-                state[j] = o[j] * tanh(cell[j])
-    return final
+        if t:  # the rows past these belong to shorter texts, which have ended
+            np.dot(state[: end - start], recurrent, gates[start:end])
+        for text in range(u64(end - start)):
+            row = u64(start) + text
+            word = u64(ids[row])
+            for j in range(g):
+                gates[row, j] = _sigmoid(gates[row, j] + projected[word, j] + bias[j])
+            for j in range(g, o):
+                gates[row, j] = tanh(gates[row, j] + projected[word, j] + bias[j])
+            for j in range(o, o + n):
+                gates[row, j] = _sigmoid(gates[row, j] + projected[word, j] + bias[j])
+            for j in range(n):
+                previous[row, j] = state[text, j]
+            for j in range(n):
+                cell[text, j] = gates[row, f + j] * cell[text, j] + gates[row, j] * gates[row, g + j]
+                cells[row, j] = cell[text, j]
+            for j in range(n):
+                state[text, j] = gates[row, o + j] * tanh(cell[text, j])
+    return state
 
 
 @inlined
-def _sigmoid(values: np.ndarray) -> None:
-    for j in range(len(values)):
-        values[j] = HALF + HALF * tanh(HALF * values[j])
+def _sigmoid(x: np.float32) -> np.float32:
+    return HALF + HALF * tanh(HALF * x)
 
 
 @kernel
@@ -99,34 +100,37 @@ def backward(
     d_projected: np.ndarray,
 ) -> None:
     """From the gradient of the last states. `gates` is overwritten by its inputs' gradient."""
-    units = d_state.shape[1]
+    n = u64(d_state.shape[1])
+    f, g, o = n, n + n, n + n + n
     d_cell = np.zeros_like(d_state)
-    no_cell = np.zeros(units, f32)
     d_projected[:] = 0
-    for t in range(len(starts) - 3, -1, -1):
+    for t in range(len(starts) - 2, -1, -1):
         start, end = starts[t], starts[t + 1]
-        for text in range(end - start):
-            z, cell, dh, dc = gates[start + text], cells[start + text], d_state[text], d_cell[text]
-            i, f, g, o = z[:units], z[units : 2 * units], z[2 * units : 3 * units], z[3 * units :]
-            before = cells[starts[t - 1] + text] if t else no_cell
-            for j in range(units):
-                squashed = tanh(cell[j])
-                d = dh[j] if abs(dh[j]) > TINY else f32(0)
-                total = dc[j] + d * o[j] * (ONE - squashed * squashed)
-                dc[j] = total if abs(total) > TINY else f32(0)
-                o[j] = d * squashed * o[j] * (ONE - o[j])
-            for j in range(units):
-                d_i = dc[j] * g[j] * i[j] * (ONE - i[j])
-                g[j] = dc[j] * i[j] * (ONE - g[j] * g[j])
-                i[j] = d_i
-            for j in range(units):
-                dc[j] *= f[j]
-                f[j] = dc[j] * before[j] * (ONE - f[j])
-            total_of_word = d_projected[ids[start + text]]
-            for j in range(4 * units):
-                total_of_word[j] += z[j]
+        has_past = f32(t > 0)
+        for text in range(u64(end - start)):
+            row, before = u64(start) + text, u64(starts[max(t - 1, 0)]) + text
+            for j in range(n):
+                squashed, gate, d = tanh(cells[row, j]), gates[row, o + j], _flushed(d_state[text, j])
+                d_cell[text, j] = _flushed(d_cell[text, j] + d * gate * (ONE - squashed * squashed))
+                gates[row, o + j] = d * squashed * gate * (ONE - gate)
+            for j in range(n):
+                gate, new = gates[row, j], gates[row, g + j]
+                gates[row, j] = d_cell[text, j] * new * gate * (ONE - gate)
+                gates[row, g + j] = d_cell[text, j] * gate * (ONE - new * new)
+            for j in range(n):
+                gate = gates[row, f + j]
+                d_cell[text, j] *= gate
+                gates[row, f + j] = d_cell[text, j] * has_past * cells[before, j] * (ONE - gate)
+            word = u64(ids[row])
+            for j in range(o + n):
+                d_projected[word, j] += gates[row, j]
         if t:  # the rows past these belong to shorter texts, whose turn is yet to come
             np.dot(gates[start:end], recurrent_t, d_state[: end - start])
+
+
+@inlined
+def _flushed(x: np.float32) -> np.float32:
+    return f32(0) if abs(x) < TINY else x
 
 
 @kernel
@@ -136,6 +140,6 @@ def adam(
     """Keras's form, with the correction of bias already in the rate."""
     for j in range(len(weights)):
         m = mean[j] + f32(0.1) * (gradient[j] - mean[j])
-        mean[j] = f32(0) if abs(m) < TINY else m
+        mean[j] = _flushed(m)
         square[j] += f32(0.001) * (gradient[j] * gradient[j] - square[j])
         weights[j] -= f32(rate) * m / (np.sqrt(square[j]) + f32(1e-7))

@@ -14,12 +14,14 @@ from affectprep.embeddings import Training, cooccurrence
 from affectprep.embeddings.settings import Glove
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
 from affectprep.errors import UserError
+from affectprep.text.tokens import ranges
 
 log = logging.getLogger(__name__)
 
-f32 = np.float32
+f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
 EXAMPLE = np.dtype([("word", "<i4"), ("context", "<i4"), ("target", "<f4"), ("weight", "<f4")])
-PILE = 2**20  # examples in one file, on average
+LANES = 16
+PILE = 2**18  # examples in one file, on average
 CLIP = f32(100)
 
 
@@ -33,16 +35,13 @@ def train(job: Training[Glove]) -> dict[str, Any]:
         return {}
 
     rng = np.random.default_rng(job.seed)
-    # Per side (word, context) and word: the vector and its bias, then their squared gradients.
-    state = np.ones((2, len(words), 2, settings.dimensions + 1), f32)
-    for side in state:
-        side[:, 0] = (rng.random(side[:, 0].shape, f32) - 0.5) / settings.dimensions
+    state = initial_state(len(words), settings, rng)
     with tempfile.TemporaryDirectory(dir=job.folder) as scratch:
         piles = deal(
-            [shard / cooccurrence.FILE for shard in job.prepared], settings, rng, Path(scratch)
+            [shard / cooccurrence.FILE for shard in job.prepared], len(words), settings, rng, Path(scratch)
         )
-        losses = [_epoch(state, piles, settings, rng, job.threads) for _ in range(settings.epochs)]
-    save_vectors(job.folder, words, state[0, :, 0, :-1] + state[1, :, 0, :-1])
+        losses = [epoch(state, piles, rng, job.threads) for _ in range(settings.epochs)]
+    save_vectors(job.folder, words, state[:, :, 0, : settings.dimensions].sum(axis=0))
     return {"losses": losses, "examples": sum(size for _, size in piles)}
 
 
@@ -50,26 +49,44 @@ def load(settings: Glove, folder: Path) -> WordVectors:
     return WordVectors(folder)
 
 
-def deal(
-    shards: list[Path], settings: Glove, rng: np.random.Generator, folder: Path
-) -> list[tuple[Path, int]]:
-    """Deal the examples into random piles, each small enough to shuffle in memory."""
+def initial_state(words: int, settings: Glove, rng: np.random.Generator) -> np.ndarray:
+    """Per side (word, context) and word: the vector, then the sums of its squared gradients.
+
+    Each is padded with zeros to whole registers, and ends with the bias. The original sums the
+    squared steps from 1; summing the gradients from 1 / rate² is the same, with a product less.
+    """
+    size = settings.dimensions
+    state = np.zeros((2, words, 2, -(-(size + 1) // LANES) * LANES), f32)
+    for side in state:
+        side[:, 0, :size] = (rng.random((words, size), f32) - 0.5) / size
+    state[:, :, 1, :-1], state[:, :, 1, -1] = settings.learning_rate**-2, 1
+    return state
+
+
+def deal(shards: list[Path], words: int, settings: Glove, rng: np.random.Generator, folder: Path) -> list[tuple[Path, int]]:
+    """Deal the contexts at random into piles of examples, and group each pile by word.
+
+    A pile's contexts then stay in the processor's cache, and a word is fetched once for many
+    examples. In a wholly random order, waiting for memory takes most of the time.
+    """
     pairs = sum(map(len, cooccurrence.merge(shards, settings.memory_mb)))
     if not pairs:
         raise UserError("the corpus is too small: no two of its common words stand together.")
-    paths = [folder / str(number) for number in range(2 * pairs // PILE + 1)]
-    sizes = np.zeros(len(paths), np.int64)
+    paths = [folder / str(number) for number in range(min(2 * pairs // PILE + 8, 2**15))]
+    pile_of = rng.integers(len(paths), size=words, dtype=np.uint16)
     for piece in cooccurrence.merge(shards, settings.memory_mb):
         examples = _examples(piece, settings)
-        # One draw for each example in turn, so the pieces' sizes change nothing.
-        pile = (rng.random(len(examples)) * len(paths)).astype(np.uint16)
-        counts = np.bincount(pile, minlength=len(paths))
-        dealt = np.split(examples[np.argsort(pile, kind="stable")], np.cumsum(counts)[:-1])
+        pile = pile_of[examples["context"]]
+        ends = np.cumsum(np.bincount(pile, minlength=len(paths)))
+        dealt = np.split(examples.take(np.argsort(pile, kind="stable")), ends[:-1])
         for path, part in zip(paths, dealt, strict=True):
             with path.open("ab") as file:
                 file.write(part.data)
-        sizes += counts
-    return list(zip(paths, sizes.tolist(), strict=True))
+    for path in paths:
+        examples = np.fromfile(path, EXAMPLE)
+        keys = examples["word"].astype(np.int64) << 32 | rng.permutation(len(examples))
+        path.write_bytes(examples.take(np.argsort(keys)).data)
+    return [(path, path.stat().st_size // EXAMPLE.itemsize) for path in paths]
 
 
 def _examples(pairs: np.ndarray, settings: Glove) -> np.ndarray:
@@ -85,59 +102,54 @@ def _examples(pairs: np.ndarray, settings: Glove) -> np.ndarray:
     return both[wanted]
 
 
-def _epoch(
-    state: np.ndarray,
-    piles: list[tuple[Path, int]],
-    settings: Glove,
-    rng: np.random.Generator,
-    threads: int,
-) -> float:
-    """Several threads share the vectors without locks, as in the original."""
-    start, total = time.perf_counter(), 0.0
+def epoch(state: np.ndarray, piles: list[tuple[Path, int]], rng: np.random.Generator, threads: int) -> float:
+    """Piles, and the words within each, come in a new order. Threads share the words without locks."""
+
+    def train_on(pile: int, rng: np.random.Generator) -> float:
+        examples = np.fromfile(piles[pile][0], EXAMPLE)
+        starts = np.flatnonzero(np.diff(examples["word"], prepend=-1))
+        order = rng.permutation(len(starts))
+        shuffled = examples.take(ranges(starts[order], np.diff(starts, append=len(examples))[order]))
+        return float(update(state[0].ravel(), state[1].ravel(), state.shape[-1], shuffled))
+
+    start, count = time.perf_counter(), sum(size for _, size in piles)
     with ThreadPoolExecutor(threads) as pool:
-        for pile in rng.permutation(len(piles)):
-            examples = np.fromfile(piles[pile][0], EXAMPLE)
-            parts = np.array_split(examples.take(rng.permutation(len(examples))), threads)
-            total += sum(
-                pool.map(lambda part: update(state, part, f32(settings.learning_rate)), parts)
-            )
-    count = sum(size for _, size in piles)
-    log.info(
-        "loss %.5f, %.0f updates a second", total / count, count / (time.perf_counter() - start)
-    )
-    if not np.isfinite(total):
+        loss = sum(pool.map(train_on, rng.permutation(len(piles)), rng.spawn(len(piles)))) / count
+    log.info("loss %.5f, %.0f updates a second", loss, count / (time.perf_counter() - start))
+    if not np.isfinite(loss):
         raise UserError("GloVe's loss turned NaN. Lower its learning_rate.")
-    return total / count
+    return loss
 
 
 @kernel
-def update(state: np.ndarray, examples: np.ndarray, rate: np.float32) -> float:
+def update(words: np.ndarray, contexts: np.ndarray, width: int, examples: np.ndarray) -> float:
     """One step for each example. Returns the sum of their losses."""
-    size, total = state.shape[-1] - 1, 0.0
-    words, contexts = state[0], state[1]
+    size, last, total = u64(width), u64(width - 1), 0.0
     for n in range(len(examples)):
-        example, ahead = examples[n], examples[min(n + 2, len(examples) - 1)]
-        w, w_squares = words[example.word, 0], words[example.word, 1]
-        c, c_squares = contexts[example.context, 0], contexts[example.context, 1]
-        for j in range(0, 2 * size + 2, 16):  # waiting for memory would take most of the time
-            prefetch(words, ahead.word * (2 * size + 2) + j)
-            prefetch(contexts, ahead.context * (2 * size + 2) + j)
+        example, ahead = examples[n], examples[min(n + 2, len(examples) - 1)].word
+        if ahead != examples[min(n + 1, len(examples) - 1)].word:
+            for j in range(0, 2 * width, 16):
+                prefetch(words, 2 * width * ahead + j)
+        w, c = u64(2 * width * example.word), u64(2 * width * example.context)
 
-        error = w[size] + c[size] - example.target
+        # The loops run over the biases too, as whole registers are faster; those are then set anew.
+        w_bias, c_bias = words[w + last], contexts[c + last]
+        w_square, c_square = words[w + size + last], contexts[c + size + last]
+        error = w_bias + c_bias - w_bias * c_bias - example.target
         for j in range(size):
-            error += w[j] * c[j]
+            error += words[w + j] * contexts[c + j]
         weighted = example.weight * error
         total += 0.5 * weighted * error
         for j in range(size):
-            w_step, c_step = rate * _clipped(weighted * c[j]), rate * _clipped(weighted * w[j])
-            w[j] -= w_step * _inverse_root(w_squares[j])
-            c[j] -= c_step * _inverse_root(c_squares[j])
-            w_squares[j] += w_step * w_step
-            c_squares[j] += c_step * c_step
-        w[size] -= weighted * _inverse_root(w_squares[size])
-        c[size] -= weighted * _inverse_root(c_squares[size])
-        w_squares[size] += weighted * weighted
-        c_squares[size] += weighted * weighted
+            d_word, d_context = _clipped(weighted * contexts[c + j]), _clipped(weighted * words[w + j])
+            words[w + j] -= d_word * _inverse_root(words[w + size + j])
+            contexts[c + j] -= d_context * _inverse_root(contexts[c + size + j])
+            words[w + size + j] += d_word * d_word
+            contexts[c + size + j] += d_context * d_context
+        words[w + last] = w_bias - weighted * _inverse_root(w_square)
+        contexts[c + last] = c_bias - weighted * _inverse_root(c_square)
+        words[w + size + last] = w_square + weighted * weighted
+        contexts[c + size + last] = c_square + weighted * weighted
     return total
 
 
@@ -149,4 +161,6 @@ def _clipped(x: np.float32) -> np.float32:
 
 @inlined
 def _inverse_root(x: np.float32) -> np.float32:
-    return f32(1) / np.sqrt(x)
+    """Within 0.2%, which a step size can bear, and faster than a root and a division."""
+    guess = np.int32(0x5F3759DF - (f32(x).view(np.int32) >> 1)).view(f32)
+    return guess * (f32(1.5) - f32(0.5) * x * guess * guess)

@@ -1,5 +1,6 @@
 """What each job of the workflow does. A stage's module is imported only by its own jobs."""
 
+import gc
 import logging
 import os
 import platform
@@ -38,6 +39,7 @@ LIBRARIES = ("numpy", "numba", "gensim", "sklearn", "keras", "keras_hub", "tenso
 def build(entry: Entry, threads: int = 1) -> None:
     """The entry appears whole, or not at all."""
     start = time.perf_counter()
+    gc.set_threshold(200_000)  # jobs make millions of small objects, and hardly a cycle
     _verify_inputs(entry)
     if backend := getattr(entry.job.get("model"), "backend", None):
         os.environ["KERAS_BACKEND"] = "jax" if backend == "jax" else "tensorflow"

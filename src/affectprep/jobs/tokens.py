@@ -15,8 +15,13 @@ from affectprep.text.tokens import Tokens
 
 def annotate(entry: Entry, folder: Path, threads: int) -> None:
     lexicons = Lexicons(entry.input("lexicons"))
-    blocks = blocks_of(entry.input("text"), entry.shard, entry.shards)
-    write_shard(((b.stem, engine.annotate(read_documents(b), lexicons)) for b in blocks), folder)
+
+    def annotated(block: Path) -> tuple[str, Tokens]:
+        tokens = engine.annotate(read_documents(block), lexicons)
+        write_json(folder / f"answers-{block.stem}.json", engine.slow_answers(tokens, lexicons))
+        return block.stem, tokens
+
+    write_shard(map(annotated, blocks_of(entry.input("text"), entry.shard, entry.shards)), folder)
 
 
 def apply(entry: Entry, folder: Path, threads: int) -> None:
@@ -24,6 +29,8 @@ def apply(entry: Entry, folder: Path, threads: int) -> None:
     lexicons = Lexicons(entry.input("lexicons"), recipe.lists)
 
     def applied(block: Path) -> tuple[str, Tokens]:
+        if not recipe.factors.isdisjoint(["spell", "stem"]):
+            lexicons.answers = read_json(block.with_name(f"answers-{block.stem}.json"))
         return block.stem, audit.apply(
             Tokens.load(block), recipe, lexicons, entry.settings["max_tokens"]
         )

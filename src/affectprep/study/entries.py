@@ -11,7 +11,7 @@ from affectprep.embeddings.settings import Glove, Model, PublishedVectors, Word2
 from affectprep.files import content_digest, digest, visible_files
 from affectprep.sources.records import sources
 from affectprep.study.config import Study
-from affectprep.study.store import Entry
+from affectprep.study.store import VERSIONS, Entry
 from affectprep.text import lexicons
 from affectprep.text.recipes import RECIPES, Recipe
 
@@ -90,11 +90,12 @@ class Entries:
         text = self.text(kind, name)
         shards = self.study.corpus(name).shards if kind == "corpus" else 1
         inputs = {"text": [text], "lexicons": [self.lexicons()]}
+        settings = {"factors": VERSIONS["tokens"]}  # it keeps the slow factors' answers
         return [
             self._entry(
                 "annotated",
                 text.name,
-                {},
+                settings,
                 inputs=inputs,
                 shard=s,
                 shards=shards,

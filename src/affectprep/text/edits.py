@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -49,13 +49,15 @@ class Edit:
             growth = offsets_of(size - 1)
             sentences = sentences + growth[np.searchsorted(self.at, sentences)]
             start = self.at + growth[:-1]
-            repeats = np.ones(len(ids), np.intp)
-            repeats[self.at] = size
-            ids, tags = np.repeat(ids, repeats), np.repeat(tags, repeats)
-            several = np.flatnonzero(size > 1)
-            ids[ranges(start[several], size[several])] = ranges(
-                first[self.choice[several]], size[several]
-            )
+            if (sizes == 0).any():
+                kept = np.ones(len(ids), bool)
+                kept[self.at] = size
+                ids, tags = ids.compress(kept), tags.compress(kept)
+            if len(several := np.flatnonzero(size > 1)):
+                extra = size[several] - 1
+                places = np.repeat(start[several] - offsets_of(extra)[:-1] + 1, extra)
+                ids = np.insert(ids, places, ranges(first[self.choice[several]] + 1, extra))
+                tags = np.insert(tags, places, tags[places - 1])
         if self.tags is not None:
             tags = tags.copy()
             tags[(start + size - 1)[size > 0]] = self.tags[self.choice[size > 0]]
@@ -78,10 +80,10 @@ def rewrite(
     Changed types become the kind `into`, if given. `where` limits the edit to some tokens.
     """
     indices, texts = tokens.used(kinds)
-    answers = {text: change(text) for text in set(texts)}
-    changed = [i for i, text in enumerate(texts) if answers[text] != text]
+    answers = list(map(change, texts))
+    changed = list(map(str.__ne__, texts, answers))
     edit = select(tokens, indices[changed], where)
-    edit = replace(edit, after=[answers[text] for text in edit.before])
+    edit = replace(edit, after=list(compress(answers, changed)))
     if into is None:
         return edit
     return replace(edit, kinds=(edit.kinds & ~np.uint8(KIND_BITS)) | np.uint8(into))

@@ -7,7 +7,7 @@ import numpy as np
 
 from affectprep.text.edits import Edit
 from affectprep.text.lexicons import Lexicons
-from affectprep.text.recipes import Recipe
+from affectprep.text.recipes import Recipe, combine
 from affectprep.text.tokenizer import tokenize
 from affectprep.text.tokens import Tokens
 
@@ -20,6 +20,17 @@ class Change(NamedTuple):
 
 def annotate(documents: Iterable[str], lexicons: Lexicons) -> Tokens:
     return lexicons.tagger.tag(tokenize(documents))
+
+
+def slow_answers(tokens: Tokens, lexicons: Lexicons) -> dict[str, dict[str, str]]:
+    """The corrections and stems of some text's types, which most recipes would each work out."""
+    count = len(tokens.types)
+    ends = np.array([0, count])
+    each_once = Tokens(tokens.types, tokens.kinds, np.arange(count), np.zeros(count, np.uint8), ends, np.arange(2))
+    lexicons.answers = {}
+    for factors in (["spell", "basic", "stem"], ["basic", "stem"]):
+        apply(each_once, combine(factors), lexicons)
+    return lexicons.answers
 
 
 def changes(tokens: Tokens, recipe: Recipe, lexicons: Lexicons) -> Iterator[Change]:

@@ -17,7 +17,7 @@ HISTORY = (*TAGS, "-START-", "-START2-")  # what can precede a word
 START, START2 = len(TAGS), len(TAGS) + 1
 WORD_FEATURES = ("i word", "i-1 word", "i-2 word", "i+1 word", "i+2 word")
 SUFFIX_FEATURES = ("i suffix", "i-1 suffix", "i+1 suffix")
-COMPILE_FROM = 10_000  # words; fewer are tagged sooner than numba starts
+COMPILE_FROM = 4000  # words; fewer are tagged sooner than numba starts
 
 _CLITIC = re.compile(r"(?i)(?<=.)(n't|'(?:s|m|d|re|ve|ll))$|(?<=^can)(not)$")
 
@@ -79,7 +79,7 @@ class Tagger:
                 self.fixed[keys(words)],
             ]
         )
-        decode = _compiled() if len(ids) >= COMPILE_FROM else _decode
+        decode = _compiled() if len(ids) >= COMPILE_FROM or _compiled.cache_info().currsize else _decode
         return decode(ids, sentences, rows, self.after_tag, self.history, self.weights)
 
     @classmethod

@@ -3,6 +3,7 @@
 Text is cut at white space, and each distinct chunk is taken apart once.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -64,7 +65,11 @@ _PATTERNS = {
 }
 _KINDS = [0, *map(int, _PATTERNS)]  # by group number
 _PIECE = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()), regex.V1)
+# Looking for an address takes most of the time, and few chunks could hold one.
+_PIECE_NO_URL = regex.compile(_PIECE.pattern.replace(_URL, "(?!)"), regex.V1)
+_MAYBE_URL = re.compile(r"\.\w|://")
 _WORD, _MARK_KIND = int(Kind.WORD), int(Kind.MARK)
+_CLOSING = int(Kind.MARK), int(Kind.RUN)
 
 
 def tokenize(documents: Iterable[str]) -> Tokens:
@@ -112,7 +117,9 @@ def split_chunk(chunk: str) -> list[Piece]:
     if chunk[-1] in ",." and _is_plain(word := chunk[:-1]) and word not in ABBREVIATIONS:
         return [(word, _WORD), (chunk[-1], _MARK_KIND)]
 
-    pieces = [(match[0], _KINDS[match.lastindex]) for match in _PIECE.finditer(fold(chunk))]
+    chunk = fold(chunk)
+    pattern = _PIECE if _MAYBE_URL.search(chunk) else _PIECE_NO_URL
+    pieces = [(match[0], _KINDS[match.lastindex]) for match in pattern.finditer(chunk)]
     if len(pieces) > 1 and pieces[-1][0] == "." and pieces[-2][0] in ABBREVIATIONS:
         pieces[-1] = (".", int(Kind.JOINER))
     return pieces
@@ -123,7 +130,7 @@ def _is_plain(chunk: str) -> bool:
 
 
 def _ends_sentence(pieces: list[Piece]) -> bool:
-    if not pieces or pieces[-1][1] not in (Kind.MARK, Kind.RUN):
+    if not pieces or pieces[-1][1] not in _CLOSING:
         return False
     marks = pieces[-1][0].rstrip("\"')]")
     return marks.endswith((".", "!", "?")) and not marks.endswith("..")

@@ -1,7 +1,6 @@
 """Stems and lemmas."""
 
 import sys
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -16,11 +15,11 @@ WORD_CLASSES = {"NN": "noun", "VB": "verb", "JJ": "adjective", "RB": "adverb"}
 
 
 def snowball(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    return _stem(tokens, _stemmers().SnowballStemmer("english").stem)
+    return _stem(tokens, lexicons, "SnowballStemmer", "english")
 
 
 def porter(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    return _stem(tokens, _stemmers().PorterStemmer().stem)
+    return _stem(tokens, lexicons, "PorterStemmer")
 
 
 def lemmatize(tokens: Tokens, lexicons: Lexicons) -> Edit:
@@ -33,9 +32,11 @@ def lemmatize(tokens: Tokens, lexicons: Lexicons) -> Edit:
     return Edit.union(edits)
 
 
-def _stem(tokens: Tokens, stem: Callable[[str], str]) -> Edit:
+def _stem(tokens: Tokens, lexicons: Lexicons, name: str, *arguments: str) -> Edit:
     """NLTK's stemmers also lower-case, which is another factor's job."""
-    return rewrite(tokens, WORDS, lambda word: recase(word, stem(word)))
+    stemmer = cache(lambda: getattr(_stemmers(), name)(*arguments))
+    stem = lexicons.remembering(name, lambda word: recase(word, stemmer().stem(word)))
+    return rewrite(tokens, WORDS, stem)
 
 
 @cache

@@ -27,18 +27,22 @@ COINED = 1.5
 
 
 def correct_spelling(
-    tokens: Tokens, lexicons: Lexicons, *, rare_below: float = 3.2, times_as_frequent: float = 10
+    tokens: Tokens, lexicons: Lexicons, *, rare_below: float = 3.2, times_as_frequent: float = 10.0
 ) -> Edit:
     """`rare_below` is a Zipf frequency: 3 is once in a million words."""
     speller = Speller(lexicons, rare_below, float(np.log10(max(times_as_frequent, 1))))
-    return rewrite(tokens, [Kind.WORD], speller.correct)
+    name = f"spell {float(rare_below)} {float(times_as_frequent)} {sorted(lexicons.own)}"
+    return rewrite(tokens, [Kind.WORD], lexicons.remembering(name, speller.correct))
 
 
 class Speller:
     def __init__(self, lexicons: Lexicons, rare_below: float, margin: float) -> None:
         self.lexicons, self.rare_below, self.margin = lexicons, rare_below, margin
-        self.dictionary = lexicons.words("dictionary")
         self.zipf = lexicons.zipf
+
+    @cached_property
+    def dictionary(self) -> frozenset[str]:
+        return self.lexicons.words("dictionary")
 
     def correct(self, word: str) -> str:
         if word in self.dictionary or not word.islower() or not self._is_suspect(word):

@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from affectprep.errors import UserError
 from affectprep.files import (
@@ -87,6 +85,12 @@ class Lexicons:
     def __init__(self, folder: Path | None = None, own: Mapping[str, Path] | None = None) -> None:
         self._folder, self.own = folder, dict(own or {})
         self._loaded: dict[str, Any] = {}
+        self.answers: dict[str, dict[str, str]] = {}  # of the slow per-word functions, by name
+
+    def remembering(self, name: str, function: Callable[[str], str]) -> Callable[[str], str]:
+        """The name must say all that the function's answers depend on."""
+        known = self.answers.setdefault(name, {})
+        return lambda word: known.get(word) or known.setdefault(word, function(word))
 
     @cached_property
     def folder(self) -> Path:

@@ -1,0 +1,28 @@
+"""Run each stage beside its peer, on one core and real text, and print the ratios.
+
+`make bench ONLY="text lstm"` runs some of them.
+"""
+
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+
+PARTS = ("text", "lstm", "word2vec", "glove")
+
+os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
+    os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())
+if hasattr(os, "sched_setaffinity"):
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"unknown: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}.")
+
+modules = [import_module(f"benchmarks.{part}") for part in sys.argv[1:] or PARTS]
+with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+    print(f"{'':52}{'ours':>12}{'peer':>12}{'ratio':>9}")
+    for module in modules:
+        module.run()

@@ -1,0 +1,50 @@
+"""What the benchmarks share. They time the workflow's own jobs."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from affectprep.jobs import build
+from affectprep.study.plan import Plan
+from affectprep.study.store import Entry, ancestry
+from affectprep.text.lexicons import cached_lexicons
+
+
+def plan(**sections: Any) -> Plan:
+    study = {"name": "bench", "replicates": 1, "datasets": ["airline"], "models": ["cbow"]}
+    made = Plan.of(study | {"tables": {"main": {"controls": False}}} | sections)
+    if not (lexicons := made.entries.lexicons()).path.exists():
+        shutil.copytree(cached_lexicons(), lexicons.path)
+        lexicons.seal(lexicons.path, {})
+    return made
+
+
+def ready(*entries: Entry) -> None:
+    for entry in ancestry(list(entries), through_finished=False):
+        if not entry.path.exists():
+            build(entry)
+
+
+def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def as_process(function: Callable[..., object], *arguments: Any) -> float:
+    """The seconds of a whole process that does nothing else."""
+    code = "import pickle, sys; function, arguments = pickle.load(sys.stdin.buffer); function(*arguments)"
+    command, job = [sys.executable, "-c", code], pickle.dumps((function, arguments))
+    return seconds(subprocess.run, command, input=job, check=True, stderr=subprocess.DEVNULL)
+
+
+def times(what: str, ours: float, peer: float) -> None:
+    print(f"{what:52}{ours:10.1f} s{peer:10.1f} s{peer / ours:8.2f}x", flush=True)
+
+
+def figures(what: str, ours: float, peer: float) -> None:
+    print(f"{what:52}{ours:12.3f}{peer:12.3f}{ours / peer:8.2f}x", flush=True)

@@ -1,0 +1,64 @@
+"""The numba trainer's whole job, beside plain Keras and the authors' classifier."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from affectprep import embeddings
+from affectprep.classifiers import inputs, lstm
+from affectprep.classifiers.settings import Authors, Lstm
+from affectprep.jobs import build
+from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
+from affectprep.text.blocks import Corpus
+from benchmarks import keras_peer
+from benchmarks.common import as_process, figures, plan, ready, seconds, times
+
+# Epochs and settings. IMDB is cut down, to keep the peer to a few minutes.
+DATASETS = {
+    "airline": (6, {}),
+    "isear": (6, {"folds": 0}),
+    "imdb": (2, {"train_rows": 2000, "test": 0.01, "validation": 0.005}),
+}
+
+
+def run() -> None:
+    datasets = {name: settings for name, (_, settings) in DATASETS.items()}
+    study = plan(corpora={"news-sample": {"words": 300_000}}, datasets=datasets)
+    for name, (epochs, _) in DATASETS.items():
+        given = study.cell(f"main/cbow/basic/{name}").runs[0].inputs
+        tokens, (embedding,) = given["tokens"], given["embedding"]
+        job, authors = (
+            study.entries.run(kind(epochs=epochs, patience=epochs), name, tokens, embedding)
+            for kind in (Lstm, Authors)
+        )
+        ready(*job.upstream)
+        splits, text = Splits.load(job.input("splits")), Corpus(job.shards_of("tokens")).whole()
+        vectors = embeddings.load(embedding.job["model"], embedding.path).vectors(text.types)
+        parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
+        if name == "airline":  # this also compiles the kernels
+            _share_of_peak(inputs.static_inputs(text, vectors), splits.labels, parts[0])
+
+        ours = as_process(build, job)
+        texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
+        table = np.concatenate([vectors[:1] * 0, vectors])
+        peer = as_process(keras_peer.train, texts, table, splits.labels, parts, epochs)
+        times(f"LSTM on {name}, {epochs} epochs: masked Keras", ours, peer)
+        if name == "airline":
+            times(f"LSTM on {name}, {epochs} epochs: the authors'", ours, as_process(build, authors))
+
+
+def _share_of_peak(texts: inputs.Inputs, labels: np.ndarray, rows: np.ndarray) -> None:
+    """Counts only the matrix products that are really done, and all of the time."""
+    trainer = lstm.make_trainer(Lstm(), lstm.initial_weights((300,), 128, 2, 0), 0)
+    batches = np.array_split(np.random.default_rng(0).permutation(rows), len(rows) // 64)
+
+    def epoch(count: int | None = None) -> None:
+        for batch in batches[:count]:
+            trainer.step(texts.batch(batch), labels[batch])
+
+    epoch(1)
+    sizes = [(len(b.ids) - len(b.lengths), len(b.table)) for b in map(texts.batch, batches)]
+    flops = sum(2 * 512 * (3 * 128 * steps + 2 * 300 * words) for steps, words in sizes)
+    square = np.ones((1500, 1500), np.float32)
+    peak = 2 * 1500**3 / min(seconds(np.dot, square, square) for _ in range(5))
+    figures("LSTM training, GFLOP/s: one large product", flops / seconds(epoch) / 1e9, peak / 1e9)

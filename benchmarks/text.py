@@ -1,0 +1,40 @@
+"""From raw text to token arrays on disk, beside a plain NLTK script."""
+
+from affectprep.jobs import build
+from affectprep.text import engine
+from affectprep.text.blocks import blocks_of, read_documents
+from affectprep.text.lexicons import Lexicons
+from affectprep.text.recipes import RECIPES
+from affectprep.text.tokenizer import tokenize
+from benchmarks.common import as_process, plan, ready, seconds, times
+from benchmarks.peers import NltkScript, nltk_data
+
+WORDS = 4_000_000
+SET_A = list(RECIPES)[:14]
+PEER_SAMPLE = 60  # one document in so many; the peer's time is scaled up by words
+
+
+def run() -> None:
+    entries = plan(corpora={"news-sample": {"words": WORDS}}).entries
+    (annotated,) = entries.annotated("corpus", "news-sample")
+    jobs = {name: entries.tokens("corpus", "news-sample", name, name)[0] for name in SET_A}
+    ready(*annotated.upstream)
+    documents = [d for block in blocks_of(annotated.input("text")) for d in read_documents(block)]
+    sample, lexicons = documents[::PEER_SAMPLE], Lexicons()
+    engine.clean(sample, RECIPES["all"], lexicons)  # imports and compiling, as the peer's are done
+
+    with nltk_data() as nltk:
+        spelling = next(engine.changes(tokenize(sample), RECIPES["tweet-spell"], lexicons)).edit
+        corrections = dict(zip(spelling.before, spelling.after, strict=True))
+        script = NltkScript(nltk, corrections, lexicons.by_form("antonyms")["adjective"])
+        scale = WORDS / sum(len(document.split()) for document in sample)
+
+        def scripted(name: str) -> list[list[list[str]]]:
+            return [list(script(document, RECIPES[name].factors)) for document in sample]
+
+        peer = {name: scale * seconds(scripted, name) for name in SET_A}
+
+    for label, timer in {"": seconds, ", with each job's start-up": as_process}.items():
+        once, each = timer(build, annotated), {name: timer(build, job) for name, job in jobs.items()}
+        times(f"`all` on 4 M words{label}", once + each["all"], peer["all"])
+        times(f"14 recipes on 4 M words{label}", once + sum(each.values()), sum(peer.values()))
