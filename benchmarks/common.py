@@ -37,7 +37,10 @@ def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> flo
 
 def as_process(function: Callable[..., object], *arguments: Any) -> float:
     """The seconds of a whole process that does nothing else."""
-    code = "import pickle, sys; function, arguments = pickle.load(sys.stdin.buffer); function(*arguments)"
+    code = (
+        "import pickle, sys; function, arguments = pickle.load(sys.stdin.buffer);"
+        " function(*arguments)"
+    )
     command, job = [sys.executable, "-c", code], pickle.dumps((function, arguments))
     return seconds(subprocess.run, command, input=job, check=True, stderr=subprocess.DEVNULL)
 

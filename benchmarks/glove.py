@@ -34,7 +34,9 @@ def run() -> None:
     model = peer.Glove(300)
     theirs = UPDATES / (seconds(model.fit, part, 1, 1) - seconds(model.fit, part, 0, 1))
     with tempfile.TemporaryDirectory() as scratch:
-        piles = glove.deal([job.input("prepared") / cooccurrence.FILE], len(index), settings, rng, Path(scratch))
+        piles = glove.deal(
+            [job.input("prepared") / cooccurrence.FILE], len(index), settings, rng, Path(scratch)
+        )
         state = glove.initial_state(len(index), settings, rng)
         glove.epoch(state, piles[:1], rng, 1)
         rate = sum(size for _, size in piles) / seconds(glove.epoch, state, piles, rng, 1)

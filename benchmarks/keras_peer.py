@@ -5,7 +5,13 @@ from typing import Any
 import numpy as np
 
 
-def train(texts: list[list[int]], vectors: np.ndarray, labels: np.ndarray, parts: list[np.ndarray], epochs: int) -> Any:
+def train(
+    texts: list[list[int]],
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    parts: list[np.ndarray],
+    epochs: int,
+) -> Any:
     """Word 0 is padding. `parts` are the training, validation and test rows."""
     import keras
 
@@ -14,13 +20,19 @@ def train(texts: list[list[int]], vectors: np.ndarray, labels: np.ndarray, parts
     classes = int(labels.max()) + 1
     model = keras.Sequential(
         [
-            keras.layers.Embedding(*vectors.shape, weights=[vectors], mask_zero=True, trainable=False),
+            keras.layers.Embedding(
+                *vectors.shape, weights=[vectors], mask_zero=True, trainable=False
+            ),
             keras.layers.LSTM(128 if classes == 2 else 100),
             keras.layers.Dropout(0.2),
-            keras.layers.Dense(1, "sigmoid") if classes == 2 else keras.layers.Dense(classes, "softmax"),
+            keras.layers.Dense(1, "sigmoid")
+            if classes == 2
+            else keras.layers.Dense(classes, "softmax"),
         ]
     )
-    model.compile("adam", "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy")
+    model.compile(
+        "adam", "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
+    )
     fit, validation, test = ((padded[rows], labels[rows]) for rows in parts)
     model.fit(*fit, batch_size=64, epochs=epochs, validation_data=validation, verbose=0)
     return model.predict(test[0], batch_size=64, verbose=0)

@@ -44,7 +44,9 @@ def run() -> None:
         peer = as_process(keras_peer.train, texts, table, splits.labels, parts, epochs)
         times(f"LSTM on {name}, {epochs} epochs: masked Keras", ours, peer)
         if name == "airline":
-            times(f"LSTM on {name}, {epochs} epochs: the authors'", ours, as_process(build, authors))
+            times(
+                f"LSTM on {name}, {epochs} epochs: the authors'", ours, as_process(build, authors)
+            )
 
 
 def _share_of_peak(texts: inputs.Inputs, labels: np.ndarray, rows: np.ndarray) -> None:

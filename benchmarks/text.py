@@ -35,6 +35,9 @@ def run() -> None:
         peer = {name: scale * seconds(scripted, name) for name in SET_A}
 
     for label, timer in {"": seconds, ", with each job's start-up": as_process}.items():
-        once, each = timer(build, annotated), {name: timer(build, job) for name, job in jobs.items()}
+        once, each = (
+            timer(build, annotated),
+            {name: timer(build, job) for name, job in jobs.items()},
+        )
         times(f"`all` on 4 M words{label}", once + each["all"], peer["all"])
         times(f"14 recipes on 4 M words{label}", once + sum(each.values()), sum(peer.values()))

@@ -18,7 +18,11 @@ def run() -> None:
         ready(*job.upstream)
         corpus = Corpus(job.shards_of("tokens"))
         write_sentences(corpus, Path("ready.txt"))
-        model = kind(vector_size=300, workers=1, **({"min_n": 3, "max_n": 3} if kind is FastText else {}))
+        model = kind(
+            vector_size=300, workers=1, **({"min_n": 3, "max_n": 3} if kind is FastText else {})
+        )
         model.build_vocab_from_freq(corpus.counts)
-        peer = seconds(model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5)
+        peer = seconds(
+            model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5
+        )
         times(f"{name} job on 4 M words: gensim's train()", as_process(build, job), peer)

@@ -57,7 +57,7 @@ def template(once, lexicons):
 
 @pytest.fixture
 def project(template, tmp_path, monkeypatch):
-    """A folder, with a space in its name, in which the tiny study can run. It is the current one."""
+    """The current folder, in which the tiny study can run. Its name has a space."""
     return tiny.enter_copy(template, tmp_path / "my study", monkeypatch)
 
 

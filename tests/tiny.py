@@ -75,7 +75,10 @@ def review(rng):
 def forum(count, seed=0):
     rng = random.Random(seed)
     for text, label in (review(rng) for _ in range(count)):
-        yield f"{text} We {rng.choice(REACTIONS[label])} the {rng.choice(OPINIONS[label])} {rng.choice(THINGS)}."
+        yield (
+            f"{text} We {rng.choice(REACTIONS[label])} the {rng.choice(OPINIONS[label])}"
+            f" {rng.choice(THINGS)}."
+        )
 
 
 def write_data(folder):

@@ -10,7 +10,7 @@ __all__ = ["Preprocessor", "load_model", "read_scores"]
 
 
 def __getattr__(name: str) -> Any:
-    """The API needs scikit-learn and pandas, which the command and most jobs should not wait for."""
+    """The API needs scikit-learn and pandas, which most jobs should not wait for."""
     if name not in __all__:
         raise AttributeError(f"module 'affectprep' has no attribute '{name}'")
     from affectprep import api

@@ -82,6 +82,7 @@ def _jax(device: str, threads: int, replicas: int) -> Devices:
 def _require(device: str, wanted: int, found: int) -> None:
     if found < wanted:
         raise UserError(
-            f"the study asks for {wanted} {device.upper()}, but {keras.backend.backend()} sees {found}."
+            f"the study asks for {wanted} {device.upper()}, but {keras.backend.backend()} sees"
+            f" {found}."
             f" Install its {device.upper()} runtime (see envs/), or set `device: cpu`."
         )

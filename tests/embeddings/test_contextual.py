@@ -158,7 +158,7 @@ from tests.embeddings.test_contextual import DOCUMENTS, SMALL
 folder = Path({str(tmp_path)!r})
 text = corpus(folder, DOCUMENTS)
 for kind, small in SMALL.items():
-    training = job(folder / kind, text, kind, devices=2, **small | {{"tokens": small["tokens"] * 3 // 5}})
+    training = job(folder / kind, text, kind, devices=2, **small | {{"batch": 32}})
     facts = embeddings.module_of(training.settings).train(training)
     print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts["unigram_loss"])
 """

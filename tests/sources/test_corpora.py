@@ -29,7 +29,8 @@ FILES = {
     + PAGE.format(
         0,
         "",
-        "{{Box|a=b}}'''One''', [[2|\"two\"]]\x85 café.&lt;ref&gt;Note&lt;/ref&gt;[[File:a.png|thumb|A [[b]]]][[Category:C]]",
+        "{{Box|a=b}}'''One''', [[2|\"two\"]]\x85 café."
+        "&lt;ref&gt;Note&lt;/ref&gt;[[File:a.png|thumb|A [[b]]]][[Category:C]]",
     )
     + PAGE.format(0, '<redirect title="a"/>', "#REDIRECT")
     + PAGE.format(1, "", "Talk")

@@ -148,7 +148,7 @@ def test_own_split_column(tmp_path):
         ("text,label\n", {}, "no row"),
         (b"\x89PNG\0\0\0", {}, "not plain text"),
         (
-            "text,label\n".encode() + "café,a\n".encode() * 3 + "café,b\n".encode("cp1252"),
+            b"text,label\n" + "café,a\n".encode() * 3 + "café,b\n".encode("cp1252"),
             {},
             "line 5.*mixes",
         ),

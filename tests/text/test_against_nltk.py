@@ -60,5 +60,5 @@ def test_stems_and_lemmas_equal_nltks_on_every_type(nltk, lexicons, tokens):
 
 def test_spell_hardly_touches_edited_news(lexicons):
     news = tokenize(islice(tiny.real("news-sample"), 500))
-    [change] = [c for c in engine.changes(news, RECIPES["tweet-spell"], lexicons)]
+    [change] = engine.changes(news, RECIPES["tweet-spell"], lexicons)
     assert 0 < len(change.edit.at) / len(news.ids) < 0.002

@@ -4,7 +4,8 @@ import numpy as np
 
 RULE = (
     "A technique helps on a dataset if it beats the baseline under most classifiers. Best: it beats"
-    " the baseline everywhere. Worst: it is the lowest, and below the baseline, everywhere. High: it"
+    " the baseline everywhere. Worst: it is the lowest, and below the baseline, everywhere. High:"
+    " it"
     " helps on every dataset. Poor: it helps on none. Varying: the rest. As in the paper, the rule"
     " reads signs alone, whether or not a difference is beyond chance."
 )

@@ -59,7 +59,7 @@ class Results:
     def samples(
         self, table: str, models: list[str], rows: list[str], datasets: list[str]
     ) -> list[Sample]:
-        """All of them, or none if any is missing: a mean is never taken over what happens to be there."""
+        """All of them, or none if any is missing: no mean is of what happens to be there."""
         found = [self.sample(table, m, r, d) for m in models for r in rows for d in datasets]
         return [] if None in found else [sample for sample in found if sample]
 

@@ -77,7 +77,9 @@ def forward(
             for j in range(n):
                 previous[row, j] = state[text, j]
             for j in range(n):
-                cell[text, j] = gates[row, f + j] * cell[text, j] + gates[row, j] * gates[row, g + j]
+                cell[text, j] = (
+                    gates[row, f + j] * cell[text, j] + gates[row, j] * gates[row, g + j]
+                )
                 cells[row, j] = cell[text, j]
             for j in range(n):
                 state[text, j] = gates[row, o + j] * tanh(cell[text, j])
@@ -110,7 +112,11 @@ def backward(
         for text in range(u64(end - start)):
             row, before = u64(start) + text, u64(starts[max(t - 1, 0)]) + text
             for j in range(n):
-                squashed, gate, d = tanh(cells[row, j]), gates[row, o + j], _flushed(d_state[text, j])
+                squashed, gate, d = (
+                    tanh(cells[row, j]),
+                    gates[row, o + j],
+                    _flushed(d_state[text, j]),
+                )
                 d_cell[text, j] = _flushed(d_cell[text, j] + d * gate * (ONE - squashed * squashed))
                 gates[row, o + j] = d * squashed * gate * (ONE - gate)
             for j in range(n):

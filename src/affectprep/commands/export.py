@@ -35,7 +35,8 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
         raise UserError(f"that cell has {len(runs)} replicates.")
     write.export(runs[replicate - 1], target)
     print(
-        f"Wrote {cell.name} (replicate {replicate}) to {target}. Next: affectprep predict {target} FILE"
+        f"Wrote {cell.name} (replicate {replicate}) to {target}. Next: affectprep predict {target}"
+        " FILE"
     )
 
 

@@ -73,7 +73,8 @@ def init(
     if dataset or corpus:
         if study in ("laptop", "paper"):
             raise UserError(
-                f"the {study} study has its own data. Copy it first, then add yours to its config.yaml."
+                f"the {study} study has its own data. Copy it first, then add yours to its"
+                " config.yaml."
             )
         config = _own_study(folder, study, dataset, corpus, columns)
     elif (study or "quick") in built_in_studies():
@@ -94,7 +95,8 @@ def init(
     for name, target in links.items():
         (folder / name).symlink_to(target)
     print(
-        f"Wrote {folder / 'config.yaml'}. It should take about {hours * 60:,.0f} minutes of one core. Next:\n"
+        f"Wrote {folder / 'config.yaml'}. It should take about {hours * 60:,.0f} minutes of one"
+        " core. Next:\n"
     )
     print(f"  cd {shlex.quote(str(folder))} && snakemake --cores {os.cpu_count()}")
 

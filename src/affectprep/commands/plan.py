@@ -4,6 +4,7 @@ from typing import Any
 
 from tabulate import tabulate
 
+from affectprep.analysis.results import Results
 from affectprep.errors import UserError, unknown
 from affectprep.study import costs
 from affectprep.study.plan import Plan
@@ -34,6 +35,7 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
         raise UserError(unknown("table", name, plan.study.tables))
     names = tables or plan.default_tables
     cells = {cell.name: cell for name in names for cell in plan.cells_of(name)}.values()
+    results = Results(plan)
     goals = plan.goals(names) + ([] if tables else plan.audits)
     jobs = [
         (
@@ -44,7 +46,7 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
         for entry in ancestry(goals, through_finished=False)
         if not entry.path.exists()
     ]
-    jobs += [("cell", costs.CELL, 0) for cell in cells if not plan.cell_path(cell).exists()]
+    jobs += [("cell", costs.CELL, 0) for cell in cells if not results.of(cell)]
 
     def total(rule: str) -> dict[str, Any]:
         own = [(cost, devices) for name, cost, devices in jobs if rule in (name, "total")]

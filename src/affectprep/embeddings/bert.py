@@ -1,4 +1,4 @@
-"""BERT (Devlin and others, 2019): masked-word and next-sentence pretraining of keras-hub's backbone."""
+"""BERT (Devlin and others, 2019): masked-word and next-sentence pretraining."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

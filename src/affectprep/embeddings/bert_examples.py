@@ -72,7 +72,7 @@ def masked(
     rng: np.random.Generator,
     hide_all: bool = False,
 ) -> dict[str, np.ndarray]:
-    """Of the chosen pieces, 80% become [MASK], 10% a random piece, and 10% stay, as in the original."""
+    """As in the original, 80% of the chosen become [MASK], 10% a random piece, and 10% stay."""
     tokens = batch["token_ids"].copy()
     is_text = ~np.isin(tokens, (PAD, CLS, SEP))
     most = max(1, round(share * tokens.shape[1]))

@@ -11,7 +11,7 @@ from affectprep.text.tokens import intern, offsets_of, ranges
 
 
 class Features:
-    """The mean of the last layers, and of a token's pieces. A long text is read in equal windows."""
+    """The mean of the last layers and of a token's pieces. A long text is read in windows."""
 
     def __init__(self, backbone: Any, tokenizer: Any, layers: int) -> None:
         last = [layer.output for layer in backbone.transformer_layers[-layers:]]

@@ -89,7 +89,7 @@ class Direction(layers.Layer):
 
 
 class Encoder(keras.Model):
-    """All of ELMo but its softmax. From word vectors and their reversal, to each layer's outputs."""
+    """All of ELMo but its softmax. From word vectors, both ways round, to its layers."""
 
     def __init__(self, settings: Elmo) -> None:
         super().__init__()

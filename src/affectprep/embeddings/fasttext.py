@@ -1,4 +1,4 @@
-"""fastText, CBOW and skip-gram, by gensim. An unknown word gets the mean of its n-grams' vectors."""
+"""fastText, CBOW and skip-gram, by gensim. An unknown word gets the mean of its n-grams."""
 
 from pathlib import Path
 from typing import Any

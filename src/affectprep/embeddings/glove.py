@@ -38,7 +38,11 @@ def train(job: Training[Glove]) -> dict[str, Any]:
     state = initial_state(len(words), settings, rng)
     with tempfile.TemporaryDirectory(dir=job.folder) as scratch:
         piles = deal(
-            [shard / cooccurrence.FILE for shard in job.prepared], len(words), settings, rng, Path(scratch)
+            [shard / cooccurrence.FILE for shard in job.prepared],
+            len(words),
+            settings,
+            rng,
+            Path(scratch),
         )
         losses = [epoch(state, piles, rng, job.threads) for _ in range(settings.epochs)]
     save_vectors(job.folder, words, state[:, :, 0, : settings.dimensions].sum(axis=0))
@@ -63,7 +67,9 @@ def initial_state(words: int, settings: Glove, rng: np.random.Generator) -> np.n
     return state
 
 
-def deal(shards: list[Path], words: int, settings: Glove, rng: np.random.Generator, folder: Path) -> list[tuple[Path, int]]:
+def deal(
+    shards: list[Path], words: int, settings: Glove, rng: np.random.Generator, folder: Path
+) -> list[tuple[Path, int]]:
     """Deal the contexts at random into piles of examples, and group each pile by word.
 
     A pile's contexts then stay in the processor's cache, and a word is fetched once for many
@@ -102,14 +108,18 @@ def _examples(pairs: np.ndarray, settings: Glove) -> np.ndarray:
     return both[wanted]
 
 
-def epoch(state: np.ndarray, piles: list[tuple[Path, int]], rng: np.random.Generator, threads: int) -> float:
-    """Piles, and the words within each, come in a new order. Threads share the words without locks."""
+def epoch(
+    state: np.ndarray, piles: list[tuple[Path, int]], rng: np.random.Generator, threads: int
+) -> float:
+    """Piles, and the words within each, come in a new order. Threads use no locks."""
 
     def train_on(pile: int, rng: np.random.Generator) -> float:
         examples = np.fromfile(piles[pile][0], EXAMPLE)
         starts = np.flatnonzero(np.diff(examples["word"], prepend=-1))
         order = rng.permutation(len(starts))
-        shuffled = examples.take(ranges(starts[order], np.diff(starts, append=len(examples))[order]))
+        shuffled = examples.take(
+            ranges(starts[order], np.diff(starts, append=len(examples))[order])
+        )
         return float(update(state[0].ravel(), state[1].ravel(), state.shape[-1], shuffled))
 
     start, count = time.perf_counter(), sum(size for _, size in piles)
@@ -141,7 +151,10 @@ def update(words: np.ndarray, contexts: np.ndarray, width: int, examples: np.nda
         weighted = example.weight * error
         total += 0.5 * weighted * error
         for j in range(size):
-            d_word, d_context = _clipped(weighted * contexts[c + j]), _clipped(weighted * words[w + j])
+            d_word, d_context = (
+                _clipped(weighted * contexts[c + j]),
+                _clipped(weighted * words[w + j]),
+            )
             words[w + j] -= d_word * _inverse_root(words[w + size + j])
             contexts[c + j] -= d_context * _inverse_root(contexts[c + size + j])
             words[w + size + j] += d_word * d_word

@@ -34,7 +34,8 @@ class Model:
         given = self.about["recipe"]
         if given["own"] and not trust_code:
             raise UserError(
-                f"this export runs the Python code in {folder / 'factors'}. Read it, then pass --trust-code."
+                f"this export runs the Python code in {folder / 'factors'}. Read it, then pass"
+                " --trust-code."
             )
         own = tuple(
             OwnFactor(file=folder / "factors" / f"{f['name']}.py", **f) for f in given["own"]

@@ -31,7 +31,10 @@ def _advice(results: Results, found: Recommendation) -> Iterator[tuple[str, str]
         .replace("Acc", "acc")
     )
     baseline, choice = found.baseline.row, _choice(results, found.cell)
-    evidence = f"On test rows its {metric} is {found.score:.1f}, and its gain over {baseline} {_points(found.gain)}."
+    evidence = (
+        f"On test rows its {metric} is {found.score:.1f}, and its gain over {baseline}"
+        f" {_points(found.gain)}."
+    )
     if not found.gain.has_interval:
         yield (
             f"{found.dataset}: no recommendation.",
@@ -42,22 +45,26 @@ def _advice(results: Results, found: Recommendation) -> Iterator[tuple[str, str]
     elif not found.learned:
         yield (
             f"{found.dataset}: no recommendation.",
-            "Even the best run is not clearly more accurate than always naming the commonest class. Check the labels, or add rows.",
+            "Even the best run is not clearly more accurate than always naming the commonest"
+            " class. Check the labels, or add rows.",
         )
     elif found.cell is found.baseline:
         yield (
             f"{found.dataset}: nothing beats {baseline}.",
-            f"It was itself the best on validation rows. On test rows its {metric} is {found.score:.1f}.",
+            f"It was itself the best on validation rows. On test rows its {metric} is"
+            f" {found.score:.1f}.",
         )
     else:
         yield (
             f"{found.dataset}: nothing clearly beats {baseline}.",
-            f"The best on validation rows was {choice}. {evidence} A true gain of {found.gain.detectable:.1f} points would probably have shown.",
+            f"The best on validation rows was {choice}. {evidence} A true gain of"
+            f" {found.gain.detectable:.1f} points would probably have shown.",
         )
     if found.tfidf and found.tfidf_gain:
         yield (
             f"{found.dataset}: TF-IDF with logistic regression beats every embedding",
-            f"on validation rows, and needs no corpus. On test rows its lead over the best of them is {_points(found.tfidf_gain)}.",
+            "on validation rows, and needs no corpus. On test rows its lead over the best of them"
+            f" is {_points(found.tfidf_gain)}.",
         )
 
 
@@ -70,7 +77,10 @@ def _choice(results: Results, cell: Cell) -> str:
     changed = {side: recipe for side, recipe in sides.items() if recipe != baseline}
     if len(changed) == 2 and len(set(changed.values())) == 1:
         return f"{cell.corpus_recipe} on both the corpus and the labelled data, with {cell.model}"
-    return f"{' and '.join(f'{r} on {side}' for side, r in changed.items()) or baseline}, with {cell.model}"
+    return (
+        f"{' and '.join(f'{r} on {side}' for side, r in changed.items()) or baseline}, with"
+        f" {cell.model}"
+    )
 
 
 def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:

@@ -19,9 +19,9 @@ def examples(results: Results) -> Iterator[Grid]:
     """For each dataset, from the finished cell that is furthest from its baseline."""
     furthest: dict[str, tuple[float, Cell]] = {}
     for cell in results.plan.default_cells:
-        if cell.row != RANDOM and len(cell.candidates) == 1 and (gain := results.gain(cell)):
-            if abs(gain.value) > furthest.get(cell.dataset, (0, cell))[0]:
-                furthest[cell.dataset] = abs(gain.value), cell
+        gain = results.gain(cell) if cell.row != RANDOM and len(cell.candidates) == 1 else None
+        if gain and abs(gain.value) > furthest.get(cell.dataset, (0, cell))[0]:
+            furthest[cell.dataset] = abs(gain.value), cell
     for _, cell in furthest.values():
         baseline = results.plan.cell(
             f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}"
@@ -55,7 +55,10 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
         for i in islice(short_first, EACH_WAY):
             shown = [_clipped(lines[test.row[i]]) for lines in (texts, tokens)]
             rows.append([way, *shown, classes[before[i]], classes[after[i]]])
-    note = f"Of {len(test.row):,} test rows, every replicate agrees that it mended {ways['mended'].sum():,} and broke {ways['broken'].sum():,}."
+    note = (
+        f"Of {len(test.row):,} test rows, every replicate agrees that it mended"
+        f" {ways['mended'].sum():,} and broke {ways['broken'].sum():,}."
+    )
     return Grid(
         cell.name,
         ["", "text", "as the classifier read it", baseline.row, cell.row],

@@ -55,16 +55,19 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
                 panels[f"{model}\n{dataset}"] = {" × ".join(term): e for term, e in effects.items()}
         if panels:
             yield f"{name}-effects", forest(panels, "Effect (points, with 95% interval)")
-    elif isinstance(table, tables.Gains) and (figure := bars(grid, [[2, 3], [4]])):
-        yield name, figure
-    elif isinstance(table, tables.Sizes) and (figure := bars(grid, [[4], [2]], by_first=True)):
-        yield name, figure
+    elif isinstance(table, tables.Gains | tables.Sizes):
+        by_text = isinstance(table, tables.Sizes)
+        if figure := bars(grid, [[4], [2]] if by_text else [[2, 3], [4]], by_text):
+            yield name, figure
 
 
 def of_claims(verdicts: list[Verdict]) -> Figure | None:
     tested = [verdict for verdict in verdicts if verdict.estimate]
     signs = {v.name: {SUPPORTED: 1, CONTRADICTED: -1}.get(v.verdict, 0) for v in tested}
-    label = "Difference in the claim's favour (points, with 95% interval)\nBlue: supported. Orange: contradicted. Grey: undecided."
+    label = (
+        "Difference in the claim's favour (points, with 95% interval)\nBlue: supported. Orange:"
+        " contradicted. Grey: undecided."
+    )
     return forest({"": {v.name: v.estimate for v in tested}}, label, signs) if tested else None
 
 

@@ -80,7 +80,8 @@ def claims(verdicts: list[Verdict]) -> Grid:
         basis += [f"allows {found.claim.margin:g} less"] * bool(found.claim.margin)
         for reason in dict.fromkeys(found.left_out.values()):
             basis.append(
-                f"left out, {reason}: {', '.join(m for m, r in found.left_out.items() if r == reason)}"
+                f"left out, {reason}:"
+                f" {', '.join(m for m, r in found.left_out.items() if r == reason)}"
             )
         numbers = score_tables.interval_columns(found.estimate) if found.estimate else [""] * 4
         return [
@@ -93,7 +94,8 @@ def claims(verdicts: list[Verdict]) -> Grid:
         ]
 
     note = (
-        "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which Holm's"
+        "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which"
+        " Holm's"
         " correction adjusts for the number of claims; the 95% intervals are not adjusted."
     )
     header = [

@@ -283,8 +283,10 @@ def _mean_gains(results: Results, name: str, datasets: list[str]) -> Grid:
             ]
         )
     note = (
-        "Detectable is the smallest true gain that this study would show four times in five. The last"
-        " column is the paper's paired t-test; the datasets share one embedding, so it only describes."
+        "Detectable is the smallest true gain that this study would show four times in five. The"
+        " last"
+        " column is the paper's paired t-test; the datasets share one embedding, so it only"
+        " describes."
     )
     header = ["model", "row", "gain", "low", "high", "detectable", "p over datasets"]
     return Grid("Mean gain over the datasets", header, rows, 2, [UNADJUSTED, note])
@@ -295,7 +297,8 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
     done = [result for cell in cells if (result := results.of(cell))]
     corpora = {cell.corpus for cell in cells} - {""}
     yield (
-        f"{METRIC_NAMES[table.metric]} on test rows{''.join(f', with embeddings from {c}' for c in corpora)}."
+        f"{METRIC_NAMES[table.metric]} on test"
+        f" rows{''.join(f', with embeddings from {c}' for c in corpora)}."
         f" {UP} and {DOWN}: the 95% interval of the gain over {table.baseline} leaves out zero (not"
         " adjusted for the number of cells)."
         + " In brackets: the share of the dataset's tokens that had no vector."
@@ -307,6 +310,12 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
         yield f"One replicate gives a score but no interval: {', '.join(single)}."
     for model in dict.fromkeys(cell.model for cell in cells if cell.row == RANDOM and cell.corpus):
         if (gain := gain_over_random(results, name, model)) and gain.value <= 0:
-            yield f"At this size {model} does no better than random vectors ({gain.value:+.2f}), so it is too weak to carry a verdict."
+            yield (
+                f"At this size {model} does no better than random vectors ({gain.value:+.2f}), so"
+                " it is too weak to carry a verdict."
+            )
     if len(done) < len(cells):
-        yield f"{len(cells) - len(done)} of {len(cells)} cells are missing. No mean is taken over part of a row."
+        yield (
+            f"{len(cells) - len(done)} of {len(cells)} cells are missing. No mean is taken over"
+            " part of a row."
+        )

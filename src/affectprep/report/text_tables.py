@@ -104,8 +104,10 @@ def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
         for key, records in replicates.items()
     ]
     note = (
-        "Spearman's correlation with people's ratings, over the pairs that have vectors, and cosines;"
-        " means over replicates. WordSim-353 is by Finkelstein and others, SimLex-999 by Hill, Reichart and Korhonen."
+        "Spearman's correlation with people's ratings, over the pairs that have vectors, and"
+        " cosines;"
+        " means over replicates. WordSim-353 is by Finkelstein and others, SimLex-999 by Hill,"
+        " Reichart and Korhonen."
     )
     return [
         Grid(
@@ -147,7 +149,10 @@ def audit(results: Results) -> list[Grid]:
                 f"{old[:40]} → {new[:40] or '∅'} ({n:,})" for old, new, n in found["rewrites"][:8]
             )
             changes.append([*_names(entry), factor, commonest, number(found["changed"])])
-    note = f"Before is the text as tokenised. A labelled text is cut to {results.study.max_tokens} tokens first; one left empty is kept, as a placeholder."
+    note = (
+        f"Before is the text as tokenised. A labelled text is cut to {results.study.max_tokens}"
+        " tokens first; one left empty is kept, as a placeholder."
+    )
     return [
         Grid("What each recipe did", ["text", "recipe", *totals], overview, 2, [note]),
         Grid(

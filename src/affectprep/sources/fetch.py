@@ -122,7 +122,10 @@ def _by_hand() -> Path:
 def _advice(source: Source) -> str:
     if source.login:
         files = ", ".join(source.file_names())
-        return f"It needs a login. Get {files} from {source.login} and put in {_by_hand() / source.name}."
+        return (
+            f"It needs a login. Get {files} from {source.login} and put in"
+            f" {_by_hand() / source.name}."
+        )
     return (
         "Nothing was kept. Try again, or set AFFECTPREP_MIRROR to a folder or URL that has "
         f"{source.folder or source.name}/{source.file_names()[0]}."

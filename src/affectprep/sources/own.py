@@ -54,7 +54,7 @@ def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> La
 
 
 def read_texts(path: Path, text: str = "") -> list[str]:
-    """Unlabelled texts: a table's text column, or else a file's lines. Empty ones keep their place."""
+    """Unlabelled texts: a table's text column, or a file's lines. Empty ones keep their place."""
     texts: list[str] = []
     for file in members(path):
         if text or PurePosixPath(file.name).suffix[1:].lower() in _TABLES:

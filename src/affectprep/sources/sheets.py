@@ -79,7 +79,10 @@ def _spreadsheet(file: Member) -> Iterator[Line]:
             check_zip(path)
         try:
             book = CalamineWorkbook.from_path(path)
-            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
         except (CalamineError, OSError) as error:
             raise UserError(f"{file.place} cannot be read as a spreadsheet ({error}).") from error
     tables = {name: sheet for name, sheet in sheets.items() if min(sheet.width, sheet.height) > 1}

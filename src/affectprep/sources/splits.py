@@ -85,7 +85,7 @@ def _plain(text: str) -> str:
 
 
 def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Lay each class's groups out from 0 to 1 in random order. A range is then a stratified sample."""
+    """Lay each class's groups out at random from 0 to 1. A range is then a stratified sample."""
     _, first, group_of, sizes = np.unique(groups, True, True, True)
     place = np.empty(len(sizes))
     for label in np.unique(labels):

@@ -36,7 +36,8 @@ def text_vectors(files: Iterable[Member]) -> Vectors:
             yield _entry(fields, width, f"{file.place}, line {number}")
         if promised not in (None, count):
             raise UserError(
-                f"{file.place} is cut off or joined: its header says {promised:,} words, and it has {count:,}."
+                f"{file.place} is cut off or joined: its header says {promised:,} words, and it"
+                f" has {count:,}."
             )
 
 
@@ -72,7 +73,8 @@ def deepmoji(files: Iterable[Member]) -> Vectors:
             ) from error
     if len(vocabulary) != len(matrix):
         raise UserError(
-            f"DeepMoji's vocabulary has {len(vocabulary):,} words, but its weights have {len(matrix):,}."
+            f"DeepMoji's vocabulary has {len(vocabulary):,} words, but its weights have"
+            f" {len(matrix):,}."
         )
     return (
         (word, matrix[row]) for word, row in vocabulary.items() if not word.startswith("CUSTOM_")

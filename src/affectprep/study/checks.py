@@ -13,8 +13,8 @@ from affectprep.study.cookbook import SET_A, SET_C
 from affectprep.text.lexicons import read_list
 
 # A table is a target, so it cannot have the name of a rule.
-RULES = """all fetch lexicons read split annotate apply measure describe cooccur embed probe features
-classify cell table scores audit claims report""".split()
+RULES = """all fetch lexicons read split annotate apply measure describe cooccur embed probe
+features classify cell table scores audit claims report""".split()
 
 
 def check(study: Study) -> None:

@@ -72,7 +72,8 @@ class Cookbook:
         recipe = self.combine(given.factors)
         for name in given.lists.keys() - recipe.reads:
             raise UserError(
-                f"{unknown('word list', name, sorted(recipe.reads))} Only those that its factors read count."
+                f"{unknown('word list', name, sorted(recipe.reads))} Only those that its factors"
+                " read count."
             )
         options = {
             factor: _options(recipe, factor, values) for factor, values in given.options.items()

@@ -42,7 +42,8 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
         if "/cells/" in target and target.endswith(".json"):
             if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
                 raise UserError(
-                    f"{target} is not of the study '{plan.study.name}'. Name its study with --configfile."
+                    f"{target} is not of the study '{plan.study.name}'. Name its study with"
+                    " --configfile."
                 )
             plan.cell(target.rpartition("/cells/")[2].removesuffix(".json"))
 
@@ -53,8 +54,21 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
     if snakemake.is_main_process and snakemake.executor_plugin:
         if not snakemake.dryrun:
             workflow.forget_stale()
+            _schedule_cheaply(snakemake.scheduling_settings)
         if snakemake.local_exec and not snakemake.dryrun:
             _fit_this_machine(snakemake)
+
+
+def _schedule_cheaply(settings: Any) -> None:
+    """Snakemake's defaults take time in proportion to the square of the number of jobs.
+
+    Its limit of 100 jobs a second leaves a timer behind for each job, and each timer has every
+    waiting job weighed anew, each second. A lower limit is the user's own, and stands.
+    """
+    limit = settings.max_jobs_per_timespan
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        settings.max_jobs_per_timespan = None
+    settings.subsample = settings.subsample or 100
 
 
 def _fit_this_machine(snakemake: Any) -> None:

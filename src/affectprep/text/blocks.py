@@ -1,4 +1,4 @@
-"""Text on disk, in blocks of bounded size. Shard `s` of `n` works on every n-th block from the s-th.
+"""Text on disk, in blocks of bounded size. Each of n shards works on every n-th block.
 
 Blocks are cut without regard to shards, so their number changes no result.
 """

@@ -26,7 +26,9 @@ def slow_answers(tokens: Tokens, lexicons: Lexicons) -> dict[str, dict[str, str]
     """The corrections and stems of some text's types, which most recipes would each work out."""
     count = len(tokens.types)
     ends = np.array([0, count])
-    each_once = Tokens(tokens.types, tokens.kinds, np.arange(count), np.zeros(count, np.uint8), ends, np.arange(2))
+    each_once = Tokens(
+        tokens.types, tokens.kinds, np.arange(count), np.zeros(count, np.uint8), ends, np.arange(2)
+    )
     lexicons.answers = {}
     for factors in (["spell", "basic", "stem"], ["basic", "stem"]):
         apply(each_once, combine(factors), lexicons)

@@ -79,7 +79,9 @@ class Tagger:
                 self.fixed[keys(words)],
             ]
         )
-        decode = _compiled() if len(ids) >= COMPILE_FROM or _compiled.cache_info().currsize else _decode
+        decode = (
+            _compiled() if len(ids) >= COMPILE_FROM or _compiled.cache_info().currsize else _decode
+        )
         return decode(ids, sentences, rows, self.after_tag, self.history, self.weights)
 
     @classmethod

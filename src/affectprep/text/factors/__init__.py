@@ -33,8 +33,8 @@ class Step:
         return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
 
 
-# The first paper's order is spell, neg, pos, stop, then lemma or stem. `punc` and `basic` come after
-# `neg`, since the factors up to there read the case, numbers and marks that those two remove.
+# The first paper's order is spell, neg, pos, stop, then lemma or stem. `punc` and `basic` come
+# after `neg`, since the factors up to there read the case, numbers and marks that those two remove.
 STEPS = (
     Step("tweet-urls", social.mark_urls),
     Step("tweet-repeats", social.isolate_repeats),

@@ -71,7 +71,7 @@ class Reader:
         self.lower = [text.lower() for text in tokens.types]
 
     def cues(self, words: frozenset[str]) -> Iterator[tuple[int, int, int]]:
-        """Where these words stand shortly before one with an antonym: sentence start, place, end."""
+        """Where these words closely precede one with an antonym: sentence start, place, end."""
         ids = self.tokens.ids
         at = np.flatnonzero(self._among(words).take(ids))
         replaceable = self._among(frozenset().union(*self.antonyms.values()))

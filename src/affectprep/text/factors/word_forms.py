@@ -39,7 +39,7 @@ def is_british(word: str, is_word: IsWord) -> bool:
 
 
 def is_coined(word: str, is_word: IsWord, is_common: IsWord) -> bool:
-    """Whether it is made from known words by the usual rules, as `unwatchable` and `paywall` are."""
+    """Whether it is regularly made from known words, as `unwatchable` and `paywall` are."""
     for base in (word, *_without_suffix(word)):
         if base != word and is_word(base):
             return True

@@ -1,0 +1,137 @@
+import csv
+import io
+import shutil
+from pathlib import Path
+
+from affectprep.analysis.results import Results
+from affectprep.report import outputs
+from affectprep.report.grid import Grid, Value, comma_separated, latex, markdown
+from affectprep.report.page import write_report
+from affectprep.study.plan import Plan
+from tests import tiny
+
+HOSTILE = '=1+1 <img src=x onerror="document.title=1"> </td> \\input{x} $a_b$ 100% | [a](b)'
+EVERY_KIND = {
+    "main": tiny.STUDY["tables"]["main"] | {"title": HOSTILE},
+    "linear": {
+        "models": ["naive-bayes", "linear-svc"],
+        "recipes": ["tweet-antonyms", "tweet-punc"],
+        "baseline": "tweet-basic",
+        "placements": ["post"],
+        "metric": "accuracy",
+    },
+    "mixed": {
+        "kind": "factorial",
+        "models": ["naive-bayes"],
+        "factors": ["neg", "punc"],
+        "controls": False,
+    },
+    "sizes": {"kind": "sizes", "texts": {"forum": ["basic", "neg"], "reviews": ["basic", "neg"]}},
+    "sets": {"kind": "datasets", "habits": True},
+    "gains": {"kind": "gains", "table": "main", "row": "post"},
+    "grades": {"kind": "categories", "table": "linear"},
+    "vectors": {"kind": "probes", "tables": ["main"]},
+}
+
+
+def test_text_stays_text_in_every_format():
+    grid = Grid("Title", ["name", "value"], [[HOSTILE, Value("-1.50", -1.5)], ["@me", "-1"]])
+    assert list(csv.reader(io.StringIO(comma_separated(grid.header, grid.rows))))[1:] == [
+        ["'" + HOSTILE, "-1.5"],
+        ["'@me", "-1"],
+    ]
+    assert r"\textbackslash{}input\{x\} \$a\_b\$ 100\% \textbar{} {[}a{]}(b) & -1.50 \\" in latex(
+        [grid]
+    )
+    assert r"\</td\> \\input{x} \$a\_b\$ 100% \| [a\](b)" in markdown([grid])
+
+
+def test_every_kind_of_table_before_and_after_it_is_run(finished):
+    study = tiny.config(tables=EVERY_KIND)
+    empty = Results(Plan.of(study | {"name": "empty", "store": "nowhere"}))
+    for name in EVERY_KIND:
+        assert "missing" in markdown(outputs.grids(empty, name))
+    assert "This study is not finished" in write_report(empty).read_text()
+
+    results = tiny.run(study)
+    for name in EVERY_KIND:
+        outputs.write_table(results, name)
+        assert "missing" not in Path(f"results/tiny/tables/{name}.md").read_text()
+    rows = {
+        name: list(csv.DictReader(Path(f"results/tiny/tables/{name}.csv").read_text().splitlines()))
+        for name in EVERY_KIND
+    }
+    assert rows["sets"][0]["rows"] == "400"
+    assert [float(row["tokens, %"]) < 100 for row in rows["sizes"]] == [False, True] * 2
+    assert (rows["grades"][0]["technique"], rows["grades"][0]["grade"]) == (
+        "tweet-antonyms",
+        "best",
+    )
+    assert (rows["mixed"][0]["term"], float(rows["mixed"][0]["low"]) > 0) == ("neg", True)
+    write_report(results)
+    assert {path.name for path in Path("results/tiny/figures").glob("*.pdf")} == {
+        f"{name}.pdf"
+        for name in ("claims", "main-effects", "linear-effects", "mixed-effects", "sizes", "gains")
+    }
+
+
+def test_a_half_finished_study_shows_what_is_missing(finished):
+    plan = Plan.of(tiny.config())
+    shutil.rmtree(plan.cell("main/cbow/post/reviews").runs[1].path)
+    shutil.rmtree("results/tiny")
+    assert "5 of 6 cells are finished" in tiny.command("affectprep", "report").stdout
+    page = Path("results/tiny/report.html").read_text()
+    assert all(
+        said in page for said in ("1 cells are missing", "no recommendation yet", "Untested:")
+    )
+    means = {row[1]: row[2].text for row in outputs.grids(Results(plan), "main")[2].rows}
+    assert (means["post"], means["pre"] == "missing") == ("missing", False)
+
+
+def test_a_cell_of_other_settings_counts_as_missing(finished):
+    assert len(outputs.score_rows(Results(Plan.of(tiny.config())))) == 6
+    rows = outputs.score_rows(Results(Plan.of(tiny.config(models__cbow__window=2))))
+    assert [row["row"] for row in rows] == ["majority", "tfidf"]
+
+
+def test_the_page_in_a_browser(project):
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        tiny.unavailable("needs Chromium on the PATH")
+    header, *rows = csv.reader(Path("reviews.csv").read_text().splitlines())
+    with Path("reviews.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [header, *((f"{HOSTILE} {text}", f"<b>{label}") for text, label in rows)]
+        )
+    table = EVERY_KIND["linear"] | {"title": HOSTILE, "recommend": True}
+    path = write_report(tiny.run(tiny.config(tables={"linear": table}, claims={}))).resolve()
+
+    quiet = [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
+    with sync_playwright() as playwright:
+        page, events = (
+            playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(),
+            [],
+        )
+        page.on(
+            "request", lambda request: request.url.startswith("data:") or events.append(request.url)
+        )
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", events.append)
+        page.goto(path.as_uri())
+        assert events == [path.as_uri()]
+        assert page.title() == "tiny: which preprocessing helps?"
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+        assert HOSTILE in page.inner_text("#table-linear")
+        assert page.locator("td", has_text=HOSTILE).count() > 0
+        assert page.locator("td", has_text="<b>positive").count() > 0
+        page.locator("td[tabindex]").first.click()
+        assert (
+            page.inner_text(".target:visible")
+            == "results/tiny/cells/linear/naive-bayes/tweet-basic/reviews.json"
+        )

@@ -1,0 +1,108 @@
+"""The store trusts a stage's version number, so a stage's output may not change without it.
+
+After a deliberate change, raise the stage's version, then run this with UPDATE_GOLDEN=1.
+"""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from affectprep import embeddings
+from affectprep.classifiers.inputs import word_lists
+from affectprep.classifiers.predictions import Predictions
+from affectprep.files import digest, file_digest, read_arrays, read_json
+from affectprep.study.plan import CELL_VERSION
+from affectprep.study.store import VERSIONS, ancestry
+from affectprep.text import engine
+from affectprep.text.recipes import RECIPES
+from tests import tiny
+from tests.embeddings.test_contextual import SMALL
+from tests.text.test_factors import CASES
+
+GOLDEN = Path(__file__).with_name("golden.json")
+MODELS = {
+    "cbow": {"dimensions": 4, "epochs": 1},
+    "fasttext-skipgram": {"dimensions": 4, "epochs": 1},
+    "glove": {"dimensions": 4, "epochs": 1},
+    **{kind: small | {"tokens": 500} for kind, small in SMALL.items()},
+}
+TABLES = {
+    "main": {"controls": False},
+    "sets": {"kind": "datasets"},
+    "linear": {"models": ["naive-bayes"]},
+}
+
+
+def observed(lexicons):
+    """Exact digests where a stage is exact, and a few numbers where processors differ."""
+    results = tiny.run(
+        tiny.config(
+            models=MODELS, tables=TABLES, claims={}, replicates=1, classifiers__lstm__epochs=1
+        )
+    )
+    entries = list(ancestry(results.plan.goals(list(TABLES)) + results.plan.audits))
+
+    def each(stage, observe):
+        return [observe(entry) for entry in entries if entry.stage == stage]
+
+    def vectors(entry):
+        model = embeddings.load(entry.job["model"], entry.path)
+        return (
+            model.features([["good"]]) if entry.job["model"].contextual else model.vectors(["good"])
+        )
+
+    def numbers(arrays):
+        return [round(float(x), 5) for array in arrays for x in np.ravel(array)[:3]]
+
+    text = [case[1] for case in CASES] + list(tiny.nltk_text())[::40]
+    annotated = engine.annotate(text, lexicons)
+    return {
+        "lexicons": digest(read_json(lexicons.folder / "digests.json")),
+        "texts": digest(each("texts", lambda e: file_digest(e.path / "block-000000.jsonl"))),
+        "splits": digest(
+            each("splits", lambda e: read_arrays(e.path / "splits.npz")["roles"].tolist())
+        ),
+        "annotated": digest(
+            [word_lists(annotated), annotated.tags.tolist(), annotated.sentences.tolist()]
+        ),
+        "tokens": digest(
+            {
+                name: list(engine.apply(annotated, r, lexicons).lines())
+                for name, r in RECIPES.items()
+            }
+        ),
+        "audits": digest(each("audits", lambda e: e.record()["audit"])),
+        "statistics": digest(each("statistics", lambda e: e.record()["habits"])),
+        "cooccurrences": digest(each("cooccurrences", lambda e: file_digest(e.path / "pairs.bin"))),
+        "embeddings": numbers(each("embeddings", vectors)),
+        "features": numbers(each("features", lambda e: np.load(e.path / "features.npy"))),
+        "runs": numbers(each("runs", lambda e: Predictions.load(e.path).scores)),
+        "cells": numbers(
+            [
+                results.of(results.plan.cell("linear/naive-bayes/basic/reviews")).data[
+                    "weighted_f1_interval"
+                ]
+            ]
+        ),
+    }
+
+
+def test_no_output_changes_without_its_version(project, lexicons):
+    versions, found = VERSIONS | {"cells": CELL_VERSION}, observed(lexicons)
+    if os.environ.get("UPDATE_GOLDEN"):
+        GOLDEN.write_text(
+            json.dumps(
+                {s: {"version": versions[s], "output": o} for s, o in found.items()}, indent=1
+            )
+            + "\n"
+        )
+    for stage, golden in json.loads(GOLDEN.read_text()).items():
+        assert golden["version"] == versions[stage], (
+            f"{stage} has a new version: run with UPDATE_GOLDEN=1"
+        )
+        assert found[stage] == pytest.approx(golden["output"], abs=5e-3), (
+            f"raise the version of {stage}"
+        )

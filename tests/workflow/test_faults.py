@@ -1,0 +1,88 @@
+"""Whatever goes wrong, a restart ends with the scores of an undisturbed run."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from affectprep.errors import UserError
+from affectprep.files import read_json
+from affectprep.jobs import build
+from affectprep.study.plan import Plan
+from tests import tiny
+
+CELL = "results/tiny/cells/main/cbow/post/reviews.json"
+
+
+def interrupt(stage, how, *arguments):
+    """As soon as a job of this stage has begun to write."""
+    options = {
+        "env": tiny.environment(),
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
+    before = set(Path("results/store", stage).glob(".*.partial"))
+    process = subprocess.Popen(
+        ["snakemake", *arguments, "--cores", "1"], start_new_session=True, **options
+    )
+    while not set(Path("results/store", stage).glob(".*.partial")) - before:
+        assert process.poll() is None, f"no job of {stage} was seen"
+        time.sleep(0.001)
+    os.killpg(process.pid, how)
+    assert process.wait() != 0
+    if how == signal.SIGKILL:
+        tiny.command("snakemake", "--unlock")
+
+
+def test_kills_and_ctrl_c(project, finished_template):
+    interrupt("annotated", signal.SIGKILL, CELL)
+    interrupt("embeddings", signal.SIGINT, CELL)
+    interrupt("runs", signal.SIGKILL, CELL)
+    tiny.snakemake(CELL)
+    assert read_json(Path(CELL)) == read_json(finished_template / CELL)
+
+
+def test_a_write_that_fails_leaves_no_entry(project, finished_template):
+    """A limit on file size fails a write part-way, as a full disk does."""
+    done = tiny.command("bash", "-c", f"ulimit -f 60; snakemake {CELL} --cores 1", ok=False)
+    assert "affectprep: [Errno 27] File too large" in done.output
+    assert not list(Path("results/store").glob("*/.*.partial"))
+    tiny.snakemake(CELL)
+    assert read_json(Path(CELL)) == read_json(finished_template / CELL)
+
+
+@pytest.mark.parametrize("role", ["splits", "tokens", "embedding"])
+def test_a_truncated_or_foreign_file_is_reported_by_name(finished, role):
+    plan = Plan.of(tiny.config())
+    run, other = (
+        plan.cell("main/cbow/post/reviews").runs[0],
+        plan.cell("main/cbow/pre/reviews").runs[0],
+    )
+    folder = run.input(role)
+    file = max(folder.glob("*.np?"), key=lambda path: path.stat().st_size)
+    whole = file.read_bytes()
+    damages = {
+        file: lambda: file.write_bytes(whole[:-10]),
+        folder / "block-000001.npz": lambda: (folder / "block-000001.npz").write_bytes(whole),
+    }
+    if role != "splits":
+        damages[folder / "entry.json"] = lambda: shutil.copytree(
+            other.input(role), folder, dirs_exist_ok=True
+        )
+    for path, damage in damages.items():
+        file.write_bytes(whole)
+        damage()
+        with pytest.raises(UserError, match=f"{path} is damaged"):
+            build(run)
+
+
+def test_a_file_that_changes_while_the_study_runs_is_not_stored(project):
+    entry = Plan.of(tiny.config()).entries.text("corpus", "forum")
+    Path("forum.txt").write_text("Another text")
+    with pytest.raises(UserError, match="forum.txt changed while the study ran"):
+        build(entry)
+    assert not entry.path.exists()

@@ -1,0 +1,116 @@
+"""The wheel outside the checkout, and the docs' own commands and examples."""
+
+import csv
+import os
+import re
+import shutil
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+import yaml
+
+from affectprep.sources.own import read_own
+from affectprep.study.plan import Plan
+from tests import tiny
+
+DOCS = [tiny.ROOT / "README.md", *sorted(tiny.ROOT.glob("docs/*.md"))]
+
+
+def blocks(path, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", path.read_text())
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A new environment with the wheel, which borrows this one's dependencies."""
+    tiny.command(
+        sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=tiny.ROOT
+    )
+    venv.create(tmp_path / "env", symlinks=True)
+    scripts, wheel = tmp_path / "env/bin", next(tmp_path.glob("*.whl"))
+    tiny.command(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        scripts / "python",
+        "install",
+        "--no-deps",
+        "--no-index",
+        wheel,
+    )
+    (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+    (scripts / "snakemake").write_text('#!/bin/sh\nexec python -m snakemake "$@"\n')
+    (scripts / "snakemake").chmod(0o755)
+    return {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {
+        "PATH": f"{scripts}:{os.environ['PATH']}"
+    }
+
+
+@pytest.mark.skipif(not tiny.EVERYTHING, reason="takes some minutes; set AFFECTPREP_TEST_ALL=1")
+def test_the_tutorial(installed, template, tmp_path):
+    folder = tmp_path / "my work"
+    folder.mkdir()
+    for name in ("reviews.csv", "forum.txt"):
+        shutil.copy(template / name, folder)
+    where = tiny.command(
+        "python", "-c", "import affectprep.project as p; print(p.ROOT)", env=installed, cwd=folder
+    )
+    assert where.stdout.startswith(str(tmp_path))
+
+    tutorial = tiny.ROOT / "docs/tutorial.md"
+    tiny.command("bash", "-ec", "\n".join(blocks(tutorial, "bash")), env=installed, cwd=folder)
+    tiny.command(
+        "python", "-c", "\n".join(blocks(tutorial, "python")), env=installed, cwd=folder / "study"
+    )
+    assert "reviews: " in (folder / "study/results/reviews/report.html").read_text()
+
+    rows = read_own(folder / "reviews.csv").rows
+    stored = list(
+        csv.DictReader((folder / "study/model/test-predictions.csv").read_text().splitlines())
+    )
+    texts = "".join(rows[int(row["row"])].text + "\n" for row in stored)
+    again = tiny.command(
+        "affectprep", "predict", "study/model", input=texts, env=installed, cwd=folder
+    )
+    assert again.stdout.split() == [row["predicted"] for row in stored]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [block for path in DOCS for block in blocks(path, "yaml")],
+    ids=lambda text: text[:20],
+)
+def test_each_example_of_config_is_valid(project, example):
+    for name in re.findall(r"[\w-]+\.(?:txt|py|vec)\b", example):
+        Path(name).write_text("word")
+    Path("counts.tsv").write_text("word 1")
+    study = tiny.config()
+    for key, value in yaml.safe_load(example).items():
+        study[key] = study.get(key, {}) | value if isinstance(value, dict) else value
+    assert Plan.of(study).cells
+
+
+@pytest.mark.parametrize(
+    "example",
+    [block for path in DOCS for block in blocks(path, "console")],
+    ids=lambda text: text[:20],
+)
+def test_each_console_example_prints_what_it_shows(lexicons, example):
+    command, _, shown = example.removeprefix("$ ").partition("\n")
+    assert tiny.command("bash", "-c", command).stdout.strip() == shown.strip()
+
+
+def test_links_lead_somewhere():
+    links = [
+        (path, link)
+        for path in DOCS
+        for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text())
+    ]
+    assert links
+    assert [link for path, link in links if not (path.parent / link).exists()] == []

@@ -1,0 +1,120 @@
+import os
+import re
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from affectprep.files import read_json
+from tests import tiny
+from tests.embeddings.test_contextual import SMALL
+from tests.workflow.cluster import cluster
+
+pytestmark = pytest.mark.skipif(
+    not tiny.EVERYTHING, reason="starts a Slurm cluster, as root; set AFFECTPREP_TEST_ALL=1"
+)
+
+
+@pytest.fixture
+def slurm():
+    with cluster() as environment:
+        yield environment
+
+
+@contextmanager
+def running(slurm, profile, *arguments):
+    Path(profile).symlink_to(tiny.ROOT / "profiles" / profile)
+    with Path("snakemake.log").open("w") as log:
+        command = ["snakemake", "--profile", profile, *arguments]
+        process = subprocess.Popen(
+            command, env=slurm, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        print(Path("snakemake.log").read_text()[-8000:])
+
+
+def wait_for(process, found):
+    deadline = time.monotonic() + 900
+    while not (result := found()):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+def jobs(slurm):
+    listing = tiny.command("scontrol", "--oneliner", "show", "jobs", env=slurm).stdout
+    return [
+        dict(re.findall(r"(\S+?)=(\S*)", line)) for line in listing.splitlines() if "JobId=" in line
+    ]
+
+
+def test_a_study_on_a_cluster_equals_the_local_one_though_a_job_is_cancelled(
+    project, finished_template, slurm
+):
+    tiny.write_config(
+        tiny.config(
+            tables={"main": {"controls": False, "recipes": ["neg"], "placements": ["post"]}},
+            claims={},
+        )
+    )
+    with running(slurm, "slurm") as process:
+        begun = wait_for(process, lambda: next(Path("results/store/runs").glob(".*.partial"), None))
+        entry = begun.name.split(".")[1]
+        [cancelled] = [job for job in jobs(slurm) if entry in job.get("Comment", "")]
+        tiny.command("scancel", cancelled["JobId"], env=slurm)
+        assert process.wait(1200) == 0
+
+    submitted = jobs(slurm)
+    first, second = (job for job in submitted if entry in job.get("Comment", ""))
+    assert (first["JobState"], second["JobState"]) == ("CANCELLED", "COMPLETED")
+    assert int(second["MinMemoryNode"][:-1]) > 1.4 * int(first["MinMemoryNode"][:-1])
+    assert {(job["Partition"], "gres" in job["TRES"]) for job in submitted} == {("cpu", False)}
+    assert sum("cell" in job.get("Comment", "") for job in submitted) == 1  # both in one group
+    for row, same in (("basic", "basic"), ("neg", "post")):
+        ours, local = (
+            read_json(root / f"results/tiny/cells/main/cbow/{r}/reviews.json")
+            for root, r in ((project, row), (finished_template, same))
+        )
+        assert ours["weighted_f1_replicates"] == local["weighted_f1_replicates"]
+        assert ours["weighted_f1_interval"] == local["weighted_f1_interval"]
+
+
+@pytest.mark.parametrize(
+    ("profile", "device", "request_"),
+    [("slurm", "gpu", "gres:gpu:2"), ("slurm-tpu", "tpu", "gres:tpu:1")],
+)
+def test_only_a_job_that_uses_an_accelerator_asks_for_one(
+    finished, slurm, profile, device, request_
+):
+    """The study is in another file than config.yaml, which a job on a node must not read."""
+    bert = SMALL["bert"] | {"device": device, "devices": 2, "replicates": 1, "threads": 2}
+    models = {"bert": bert, "cbow": {"dimensions": 4, "replicates": 1}}
+    tiny.write_config(
+        tiny.config(models=models, tables={"main": {"controls": False}}, claims={}),
+        Path("other.yaml"),
+    )
+    with running(slurm, profile, "main", "--configfile", "other.yaml") as process:
+        wait_for(
+            process,
+            lambda: time.sleep(1) or any(job["JobState"] == "COMPLETED" for job in jobs(slurm)),
+        )
+        submitted = jobs(slurm)
+    asking = [
+        job
+        for job in submitted
+        if job["Partition"] != "cpu" or job.keys() & {"TresPerJob", "TresPerNode"}
+    ]
+    assert [
+        (j["Partition"], j.get("TresPerJob") or j["TresPerNode"], j["CPUs/Task"]) for j in asking
+    ] == [(device, request_, "2")]
+    assert [
+        path.name.partition("-")[0] for path in Path("results/store/embeddings").glob("cbow*")
+    ] == ["cbow"] * 5
