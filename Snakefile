@@ -1,4 +1,4 @@
-"""affectprep. Targets: all (the default), a table's name, or the path of a cell."""
+# affectprep. Targets: all (the default), a table's name, or the path of a cell.
 
 from affectprep.study.launch import start
 

@@ -17,13 +17,15 @@ from benchmarks.common import as_process, figures, plan, ready, seconds, times
 DATASETS = {
     "airline": (6, {}),
     "isear": (6, {"folds": 0}),
-    "imdb": (2, {"train_rows": 2000, "test": 0.01, "validation": 0.005}),
+    "imdb": (2, {"train_rows": 1000, "test": 0.01, "validation": 0.005}),
 }
 
 
 def run() -> None:
     datasets = {name: settings for name, (_, settings) in DATASETS.items()}
-    study = plan(corpora={"news-sample": {"words": 300_000}}, datasets=datasets)
+    # One epoch gives vectors for the right words, which is all that speed depends on.
+    corpora, models = {"news-sample": {"words": 4_000_000}}, {"cbow": {"epochs": 1}}
+    study = plan(corpora=corpora, datasets=datasets, models=models)
     for name, (epochs, _) in DATASETS.items():
         given = study.cell(f"main/cbow/basic/{name}").runs[0].inputs
         tokens, (embedding,) = given["tokens"], given["embedding"]

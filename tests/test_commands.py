@@ -190,5 +190,8 @@ def test_scores_as_a_frame(finished):
 
 
 def test_planning_a_study_imports_nothing_heavy():
-    script = "import sys, affectprep.study.launch; print({'numba', 'nltk', 'scipy', 'pandas', 'keras', 'snakemake'} & sys.modules.keys())"
+    script = """
+import sys, affectprep.study.launch
+print({"numba", "nltk", "scipy", "pandas", "keras", "snakemake"} & sys.modules.keys())
+"""
     assert tiny.command(sys.executable, "-c", script).stdout == "set()\n"

@@ -1,10 +1,20 @@
 """The base of everything that a study file can set."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from affectprep.errors import unknown
+
+
+def _path_safe(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]{0,79}", name):
+        raise ValueError(f"'{name}' is part of file names: use letters, digits and . _ + - only")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_path_safe)]
 
 
 class Settings(BaseModel):

@@ -7,7 +7,7 @@ import pytest
 
 from affectprep.analysis.claims import judge
 from affectprep.analysis.comparisons import Sample
-from affectprep.analysis.recommendation import recommendations
+from affectprep.analysis.recommendation import advice
 from affectprep.analysis.results import Results
 from affectprep.report.answer import answer
 from affectprep.study.plan import Plan
@@ -109,8 +109,8 @@ LINEAR = {
 def test_a_recipe_that_helps_is_recommended(project):
     """A bag of words cannot tell "not good" from "good"."""
     results = tiny.run(tiny.config(**LINEAR))
-    [found] = recommendations(results)
-    assert found.recommended.row == "neg"
+    [found] = advice(results)
+    assert found.by_model[0].recommended.row == "neg"
     assert answer(results, [])[0][0] == "reviews: use neg on the labelled data, with naive-bayes."
 
 

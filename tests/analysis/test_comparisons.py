@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from statsmodels.stats.multitest import multipletests
 
 from affectprep.analysis import categories
-from affectprep.analysis.comparisons import Sample, holm, paired_t_test
+from affectprep.analysis.comparisons import Sample, holm, mean, paired_t_test
 from affectprep.analysis.factorial import effects
 from affectprep.analysis.scores import resampled, scores
 from affectprep.analysis.selection import evaluate_predictions
@@ -151,3 +151,9 @@ def test_the_five_grades():
     assert categories.grade({name: np.array(gain) for name, gain in gains.items()}) == {
         name: name for name in gains
     }
+
+
+def test_a_mean_counts_every_replicate_of_each_term():
+    three, one = (Sample(np.array(v), np.zeros((len(v), 5)), {}) for v in ([70.0, 80, 90], [60.0]))
+    estimate = mean([three, one]).estimate()
+    assert (estimate.value, estimate.has_interval) == (70, False)

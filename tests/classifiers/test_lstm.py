@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from affectprep.classifiers import lstm
+from affectprep.classifiers import lstm, small_products
 from affectprep.classifiers.inputs import (
     Lookup,
     as_the_authors,
@@ -142,3 +142,14 @@ build(Plan.of(Path("config.yaml")).cell("main/cbow/basic/reviews").runs[0])
 print(sorted({"numba", "tensorflow", "keras", "gensim", "sklearn"} & sys.modules.keys()))
 """
     assert tiny.command(sys.executable, "-c", script).stdout == "['numba']\n"
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (5, 7, 20), (6, 128, 512), (37, 400, 100)])
+def test_small_products_equal_numpys(shape):
+    rows, depth, width = shape
+    rng = np.random.default_rng(0)
+    left, right = rng.random((rows, depth), np.float32), rng.random((depth, width), np.float32)
+    strips = small_products.panels(right)
+    out = small_products.room_for(rows, strips)
+    small_products.multiply(left, strips, out)
+    np.testing.assert_allclose(out[:rows, :width], left @ right, rtol=1e-5)

@@ -10,6 +10,7 @@ from affectprep.embeddings import bert_examples, wordpiece
 from affectprep.errors import UserError
 from affectprep.exports.model import Model
 from affectprep.exports.write import export
+from affectprep.report.page import write_report
 from affectprep.sources.own import read_own
 from tests import tiny
 from tests.embeddings.helpers import corpus, trained
@@ -225,6 +226,7 @@ def test_a_hugging_face_bert_fills_a_cell(project):
         )
     )
     assert results.of(results.plan.cell("main/base/pretrained/reviews")).data["weighted_f1"] > 85
+    assert "bert-base-uncased" in write_report(results).read_text()
 
 
 def test_a_folder_that_is_no_bert_is_refused(project):

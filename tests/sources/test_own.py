@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -168,8 +169,49 @@ def test_what_is_ambiguous_or_too_big_is_named(tmp_path, data, columns, message)
 
 def test_unlabelled_texts_keep_their_places(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\n1,a\n2,\n3,text\n")
-    (tmp_path / "b.csv").write_text('text\n"a, b"\nc\n')
+    (tmp_path / "b.csv").write_text('text\n"a, b"\n\ntext\nc\n')
     (tmp_path / "a.txt").write_text("a\n\nb, c\n")
     assert read_texts(tmp_path / "a.csv") == ["a", "", "text"]
-    assert read_texts(tmp_path / "b.csv") == ["a, b", "c"]
+    assert read_texts(tmp_path / "b.csv") == ["a, b", "", "text", "c"]
     assert read_texts(tmp_path / "a.txt") == ["a", "", "b, c"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["text,label,airline_sentiment", "review_body,review_category,stars", "Tweet,Target,Stance"],
+)
+def test_a_label_that_is_not_evident_is_asked_for(tmp_path, header):
+    with pytest.raises(UserError, match="which column holds the label"):
+        read(tmp_path, "a.csv", f"{header}\nx,y,z\n")
+
+
+def test_missing_labels_and_repeated_headers_are_no_classes(tmp_path):
+    data = read(tmp_path, "a.csv", "text,target\na,x\nb,NA\nc,#N/A\n\ufeffText,Target\nd,NaN\n")
+    assert (data.rows, data.skipped) == ([Row("a", "x")], 3)
+
+
+def test_labels_lie_at_one_depth_in_every_archive(tmp_path):
+    for name in ("a.zip", "b.zip"):
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            for member in (
+                "d/README",
+                "d/train/urls.txt",
+                "d/train/pos/2020/1.txt",
+                "d/test/neg/1",
+            ):
+                archive.writestr(member, name)
+    assert sorted(read_own(tmp_path).rows) == [
+        Row(name, *rest)
+        for name in ("a.zip", "b.zip")
+        for rest in (("neg", "test"), ("pos", "train"))
+    ]
+    with zipfile.ZipFile(tmp_path / "c.docx", "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+    with pytest.raises(UserError, match="office document"):
+        read_own(tmp_path)
+
+
+def test_files_named_for_their_part(tmp_path):
+    for name in ("train.csv", "test.csv"):
+        (tmp_path / name).write_text("text,label\na,x\n")
+    assert [row.part for row in read_own(tmp_path).rows] == ["test", "train"]

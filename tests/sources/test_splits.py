@@ -54,3 +54,10 @@ def test_a_class_with_too_few_rows_is_refused():
         split([*ROWS, Row("a", "odd"), Row("b", "odd")])
     with pytest.raises(UserError, match="every row has the label 'rare'"):
         split(ROWS[:100])
+
+
+def test_own_split_never_trains_on_a_test_text():
+    rows = [row._replace(part="test" if i % 4 == 0 else "train") for i, row in enumerate(ROWS)]
+    assert split([*rows, rows[0]._replace(part="train")]).roles[0, -1] == UNUSED
+    with pytest.raises(UserError, match="cannot also have `folds`"):
+        split(rows, folds=5)

@@ -43,6 +43,25 @@ from tests import tiny
         ({"tables__all": {}}, "name of a rule"),
         ({"classifiers__lstm__device": "gpu"}, "needs `trainer: keras`"),
         ({"claims__post-helps__better": "main/pots"}, "unknown row 'pots'. Did you mean: post"),
+        ({"tables__main__optional": True}, "main is optional"),
+        (
+            {"tables__b": {"metric": "accuracy"}, "claims__post-helps__worse": "b/basic"},
+            "different metrics",
+        ),
+        (
+            {"tables__b": {"models": ["linear-svc"], "recipes": ["neg"], "placements": ["both"]}},
+            "needs the placement `post`",
+        ),
+        (
+            {"tables__b": {"recipes": ["all-stem"], "rows": {"set-a": {"dataset": "neg"}}}},
+            "two different rows",
+        ),
+        ({"tables__b": {"rows": {"a/../b": {}}}}, "part of file names"),
+        ({"tables__b": {"models": ["sswe"], "baseline": "stem"}}, "not trained on stems"),
+        (
+            {"tables__b": {"kind": "factorial", "baseline": "all", "factors": ["stem", "lemma"]}},
+            "has stem already",
+        ),
         ({"replicates": 0}, "replicates: Input should be greater than 0"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 from affectprep.report import published
 from affectprep.study.plan import Plan
 from affectprep.study.store import ancestry
+from affectprep.study.workflow import Workflow
 from tests import tiny
 
 
@@ -125,3 +126,12 @@ def test_laptop_has_papers_tables_and_claims(paper):
 def test_features_are_kept_where_they_fit_and_streamed_where_not(paper):
     assert "features" in paper.cell("table7/bert/pre/airline").runs[0].inputs
     assert "features" not in paper.cell("table7/bert/pre/reddit").runs[0].inputs
+
+
+@pytest.mark.parametrize(
+    "change", [{"tables__main__metric": "accuracy"}, {"datasets__reviews__task": "emotion"}]
+)
+def test_a_derived_table_follows_its_source(project, change):
+    gains = {"tables__gains": {"kind": "gains", "table": "main", "row": "pre"}}
+    before, after = (Workflow(Plan.of(tiny.config(**gains, **c))) for c in ({}, change))
+    assert before.table_digest("gains") != after.table_digest("gains")

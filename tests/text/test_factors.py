@@ -58,6 +58,7 @@ CASES = [
         r"Yes\u002c I\u2019m 4\x07 :-) \ud83d\ude00".replace(r"\x07", "\x07"),
         "Yes , I'm 4 :-) 😀",
     ),
+    ("basic", r"line one\nline two", "line one line two"),
     # Tokens
     (
         "basic",

@@ -74,11 +74,18 @@ class Sample:
 
 
 def weighted_sum(terms: Sequence[tuple[float, Sample]]) -> Sample:
-    """Replicate by replicate and resample by resample, over the replicates that all terms have."""
+    """Replicate by replicate and resample by resample.
+
+    Every replicate counts in the value. Their spread is that of the ones that all terms have.
+    """
     count = min((len(s.replicates) for _, s in terms if not s.deterministic), default=1)
+    shared = np.asarray(sum(weight * sample.replicates[:count] for weight, sample in terms))
+    value = sum(weight * sample.replicates.mean() for weight, sample in terms)
     return Sample(
-        np.asarray(sum(weight * sample.replicates[:count] for weight, sample in terms)),
-        np.asarray(sum(weight * sample.resamples[:count] for weight, sample in terms)),
+        shared + (value - shared.mean())
+        if any(len(s.replicates) > count for _, s in terms)
+        else shared,
+        np.asarray(sum(w * s.resamples.mean(axis=0, keepdims=True) for w, s in terms)),
         {name: rows for _, sample in terms for name, rows in sample.rows.items()},
         all(sample.deterministic for _, sample in terms),
     )

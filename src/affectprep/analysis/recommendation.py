@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from affectprep.analysis.comparisons import Estimate
+from affectprep.analysis.comparisons import Estimate, Sample
 from affectprep.analysis.results import Results
 from affectprep.analysis.selection import Evaluation, evaluate
 from affectprep.study.plan import CONTROL, RANDOM, Cell
@@ -13,62 +13,78 @@ from affectprep.study.tables import Scores
 
 @dataclass(frozen=True)
 class Recommendation:
-    dataset: str
-    table: str
-    missing: int = 0  # cells; nothing is chosen until there are none
-    cell: Cell | None = None  # the best on validation
-    baseline: Cell | None = None
-    score: float = 0
-    gain: Estimate | None = None  # over the baseline, on test rows
-    learned: bool = False  # whether it is more accurate than the majority class, beyond chance
-    tfidf: Cell | None = None  # if that control beats every embedding on validation
-    tfidf_gain: Estimate | None = None  # its test score minus that of `cell`
+    """For one dataset and model. Under cross-validation, it judges choosing anew in each fold."""
+
+    cell: Cell  # the best on validation, in most folds
+    baseline: Cell
+    folds: tuple[int, int]  # in how many it was the best, of how many
+    validation: float
+    score: Sample  # on test rows
+    gain: Estimate  # over the baseline
+    learned: bool  # whether it is more accurate than the majority class, beyond chance
+    over_random: Estimate | None  # the baseline's lead over random vectors
 
     @property
     def recommended(self) -> Cell | None:
-        return self.cell if self.learned and self.gain and self.gain.sign > 0 else None
+        clear = self.learned and self.gain.sign > 0 and self.cell is not self.baseline
+        return self.cell if clear else None
 
 
-def recommendations(results: Results) -> Iterator[Recommendation]:
+@dataclass(frozen=True)
+class Advice:
+    table: str
+    dataset: str
+    missing: int = 0  # cells; nothing is chosen until there are none
+    by_model: list[Recommendation] = field(default_factory=list)  # the best on validation first
+    tfidf_lead: Estimate | None = None  # on test rows, if it beats every model on validation
+
+
+def advice(results: Results) -> Iterator[Advice]:
     for name in results.plan.default_tables:
         table = results.study.tables[name]
         if isinstance(table, Scores) and table.recommend:
-            yield from (recommend(results, name, d) for d in results.study.datasets_of(table))
+            yield from (_advise(results, name, d) for d in results.study.datasets_of(table))
 
 
-def recommend(results: Results, table: str, dataset: str) -> Recommendation:
-    cells = [c for c in results.plan.cells_of(table) if c.dataset == dataset and c.row != RANDOM]
+def _advise(results: Results, table: str, dataset: str) -> Advice:
+    cells = [cell for cell in results.plan.cells_of(table) if cell.dataset == dataset]
     if missing := sum(results.of(cell) is None for cell in cells):
-        return Recommendation(dataset, table, missing)
-    controls = {cell.row: cell for cell in cells if cell.model == CONTROL}
-    by_model: dict[str, Evaluation] = {}
-    for model in dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL):
-        own = [cell for cell in cells if cell.model == model]
-        by_model[model] = evaluate(
-            {f"{c.name} {r}": runs for c in own for r, runs in c.candidates.items()}
-        )
-    model = max(by_model, key=lambda name: by_model[name].validation or 0)
-    best = by_model[model]
-    cell = results.plan.cell(Counter(best.chosen).most_common(1)[0][0].split()[0])
-    baseline = results.plan.cell(f"{table}/{model}/{results.baseline(table, model)}/{dataset}")
-
+        return Advice(table, dataset, missing)
     metric = results.study.cell_table(table).metric
-    score, base = best.samples[metric], evaluate(baseline.candidates).samples[metric]
-    tfidf, majority = (evaluate(controls[row].candidates) for row in ("tfidf", "majority"))
+    controls = {c.row: evaluate(c.candidates, metric) for c in cells if c.model == CONTROL}
 
     def learned(evaluation: Evaluation) -> bool:
         # By accuracy: guessing at random can beat the majority class's weighted F1.
-        return (evaluation.samples["accuracy"] - majority.samples["accuracy"]).estimate().sign > 0
+        lead = evaluation.samples["accuracy"] - controls["majority"].samples["accuracy"]
+        return lead.estimate().sign > 0
 
-    tfidf_wins = (tfidf.validation or 0) > (best.validation or 0) and learned(tfidf)
-    return Recommendation(
-        dataset,
-        table,
-        cell=cell,
-        baseline=baseline,
-        score=score.estimate().value,
-        gain=(score - base).estimate(),
-        learned=learned(best),
-        tfidf=controls["tfidf"] if tfidf_wins else None,
-        tfidf_gain=(tfidf.samples[metric] - score).estimate(),
-    )
+    def recommend(model: str) -> Recommendation:
+        rows = {cell.row: cell for cell in cells if cell.model == model}
+        random, baseline = rows.pop(RANDOM, None), rows[results.baseline(table, model)]
+        candidates = {
+            f"{row} {r}": runs for row, c in rows.items() for r, runs in c.candidates.items()
+        }
+        best, base = evaluate(candidates, metric), evaluate(baseline.candidates).samples[metric]
+        row, count = Counter(name.split()[0] for name in best.chosen).most_common(1)[0]
+        return Recommendation(
+            rows[row],
+            baseline,
+            (count, len(best.chosen)),
+            best.validation or 0,
+            best.samples[metric],
+            (best.samples[metric] - base).estimate(),
+            learned(best),
+            (base - evaluate(random.candidates).samples[metric]).estimate() if random else None,
+        )
+
+    models = dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL)
+    found = sorted(map(recommend, models), key=lambda choice: -choice.validation)
+    tfidf, lead = controls["tfidf"], None
+    if (
+        found
+        and found[0].cell.corpus
+        and (tfidf.validation or 0) > found[0].validation
+        and learned(tfidf)
+    ):
+        lead = (tfidf.samples[metric] - found[0].score).estimate()
+    return Advice(table, dataset, 0, found, lead)

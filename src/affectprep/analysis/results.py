@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from affectprep.analysis.comparisons import Estimate, Sample
+from affectprep.analysis.selection import test_set
 from affectprep.files import damaged, read_arrays, read_json
 from affectprep.study.plan import CONTROL, PRETRAINED, Cell, Plan
 from affectprep.study.store import Entry
@@ -27,7 +28,7 @@ class Result:
         return arrays
 
     def sample(self, metric: str) -> Sample:
-        rows = {self.cell.runs[0].inputs["splits"][0].digest: self.data["test_rows"]}
+        rows = {test_set(self.cell.runs[0]): self.data["test_rows"]}
         replicates = np.array(self.data[f"{metric}_replicates"])
         return Sample(replicates, self._resamples[metric], rows, self.data["deterministic"])
 

@@ -9,6 +9,7 @@ from affectprep.analysis.comparisons import Sample
 from affectprep.analysis.scores import METRICS, resampled, scores
 from affectprep.classifiers.predictions import Predictions
 from affectprep.errors import UserError
+from affectprep.files import digest
 from affectprep.sources.splits import TEST, VALIDATION
 from affectprep.study.store import Entry
 
@@ -16,25 +17,33 @@ from affectprep.study.store import Entry
 @dataclass(frozen=True)
 class Evaluation:
     chosen: list[str]  # the candidate of each fold
-    validation: float | None  # its weighted F1 there
+    validation: float | None  # its score there
     samples: dict[str, Sample]  # by metric
     test_rows: int
     deterministic: bool
 
 
-def evaluate(candidates: Mapping[str, list[Entry]]) -> Evaluation:
+def evaluate(candidates: Mapping[str, list[Entry]], metric: str = "weighted_f1") -> Evaluation:
     """Each candidate is the replicates of a run, all on one split."""
     first = next(iter(candidates.values()))[0]
     predictions = {
         name: [Predictions.load(run.path) for run in runs] for name, runs in candidates.items()
     }
-    return evaluate_predictions(
-        predictions, first.inputs["splits"][0].digest, "seed" not in first.settings
-    )
+    return evaluate_predictions(predictions, test_set(first), "seed" not in first.settings, metric)
+
+
+def test_set(run: Entry) -> str:
+    """Equal for runs with the same test rows, whatever they train on."""
+    splits = run.inputs["splits"][0]
+    decisive = [splits.settings[key] for key in ("folds", "test", "seed")]
+    return digest([splits.inputs["text"][0].digest, decisive])
 
 
 def evaluate_predictions(
-    candidates: Mapping[str, list[Predictions]], split: str, deterministic: bool
+    candidates: Mapping[str, list[Predictions]],
+    split: str,
+    deterministic: bool,
+    metric: str = "weighted_f1",
 ) -> Evaluation:
     """Each fold chooses for itself, because its validation rows are other folds' test rows."""
     shared = next(iter(candidates.values()))[0]
@@ -47,7 +56,7 @@ def evaluate_predictions(
         if rows.any():
             merit = {
                 name: np.mean(
-                    [scores(run.label[rows], run.predicted[rows])["weighted_f1"] for run in runs]
+                    [scores(run.label[rows], run.predicted[rows])[metric] for run in runs]
                 )
                 for name, runs in candidates.items()
             }
@@ -62,13 +71,13 @@ def evaluate_predictions(
     replicates = [scores(labels, replicate) for replicate in predicted]
     resamples = resampled(labels, predicted, seed=int(split, 16))
     samples = {
-        metric: Sample(
-            np.array([r[metric] for r in replicates]),
-            resamples[metric],
+        name: Sample(
+            np.array([r[name] for r in replicates]),
+            resamples[name],
             {split: len(labels)},
             deterministic,
         )
-        for metric in METRICS
+        for name in METRICS
     }
     return Evaluation(
         chosen,

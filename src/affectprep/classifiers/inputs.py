@@ -76,8 +76,12 @@ def with_placeholder(table: np.ndarray) -> np.ndarray:
 
 
 def static_inputs(tokens: Tokens, vectors: np.ndarray) -> Lookup:
-    """`vectors` has a row for each type; that of an unknown word is zero."""
-    return Lookup.of(with_placeholder(vectors), tokens.ids, tokens.document_offsets)
+    """`vectors` has a row for each type; that of an unknown word is zero.
+
+    All unknown words share the placeholder's row, so a batch multiplies it only once.
+    """
+    rows = np.where(vectors.any(axis=1), np.arange(len(vectors)), len(vectors)).astype(np.int32)
+    return Lookup.of(with_placeholder(vectors), rows.take(tokens.ids), tokens.document_offsets)
 
 
 def random_vectors(types: int, like: Inputs, rows: np.ndarray, seed: int) -> np.ndarray:

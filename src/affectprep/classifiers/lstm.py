@@ -90,7 +90,7 @@ def fit(
         losses.append(loss(logits(trainer, inputs, validation), labels[validation])[0])
         log.info("epoch %d: loss %.4f, validation %.4f", epoch + 1, training, losses[-1])
         weights = trainer.get_weights()
-        if not all(np.isfinite(x).all() for x in (training, losses[-1], *weights.values())):
+        if not np.isfinite(training + losses[-1] + sum(w.sum() for w in weights.values())):
             raise UserError(
                 f"the LSTM's loss turned NaN in epoch {epoch + 1}. Lower its learning_rate."
             )

@@ -1,11 +1,12 @@
 """The LSTM's passes over a packed batch, in float32.
 
 Texts are sorted longest first and stored step by step: rows `starts[t]` to `starts[t + 1]` are
-step t of the texts that are still running. Nothing is padded. BLAS does the products.
+step t of the texts that are still running. Nothing is padded.
 """
 
 import numpy as np
 
+from affectprep.classifiers.small_products import multiply, panels, room_for
 from affectprep.compiled import inlined, kernel
 
 f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
@@ -60,20 +61,21 @@ def forward(
     f, g, o = n, n + n, n + n + n  # where the gates after the input gate start
     state = np.empty((starts[1], len(recurrent)), f32)
     cell = np.zeros_like(state)
-    gates[: starts[1]] = 0
+    strips = panels(recurrent)
+    mixed = room_for(len(state), strips)
     for t in range(len(starts) - 1):
         start, end = starts[t], starts[t + 1]
         if t:  # the rows past these belong to shorter texts, which have ended
-            np.dot(state[: end - start], recurrent, gates[start:end])
+            multiply(state[: end - start], strips, mixed)
         for text in range(u64(end - start)):
             row = u64(start) + text
             word = u64(ids[row])
             for j in range(g):
-                gates[row, j] = _sigmoid(gates[row, j] + projected[word, j] + bias[j])
+                gates[row, j] = _sigmoid(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(g, o):
-                gates[row, j] = tanh(gates[row, j] + projected[word, j] + bias[j])
+                gates[row, j] = tanh(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(o, o + n):
-                gates[row, j] = _sigmoid(gates[row, j] + projected[word, j] + bias[j])
+                gates[row, j] = _sigmoid(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(n):
                 previous[row, j] = state[text, j]
             for j in range(n):
@@ -96,7 +98,7 @@ def backward(
     d_state: np.ndarray,
     ids: np.ndarray,
     starts: np.ndarray,
-    recurrent_t: np.ndarray,
+    recurrent: np.ndarray,
     gates: np.ndarray,
     cells: np.ndarray,
     d_projected: np.ndarray,
@@ -106,6 +108,8 @@ def backward(
     f, g, o = n, n + n, n + n + n
     d_cell = np.zeros_like(d_state)
     d_projected[:] = 0
+    strips = panels(recurrent.T)
+    mixed = room_for(len(d_state), strips)
     for t in range(len(starts) - 2, -1, -1):
         start, end = starts[t], starts[t + 1]
         has_past = f32(t > 0)
@@ -131,7 +135,10 @@ def backward(
             for j in range(o + n):
                 d_projected[word, j] += gates[row, j]
         if t:  # the rows past these belong to shorter texts, whose turn is yet to come
-            np.dot(gates[start:end], recurrent_t, d_state[: end - start])
+            multiply(gates[start:end], strips, mixed)
+            for text in range(u64(end - start)):
+                for j in range(n):
+                    d_state[text, j] = mixed[text, j]
 
 
 @inlined

@@ -56,8 +56,7 @@ class NumbaTrainer:
         gates, cells, previous = self._token_buffers(len(ids))
         d_projected = self._buffer("projected", len(batch.table), 4)
         d_final = d_logits @ weights["head"].T * kept
-        recurrent_t = np.ascontiguousarray(weights["recurrent"].T)
-        kernels.backward(d_final, ids, starts, recurrent_t, gates, cells, d_projected)
+        kernels.backward(d_final, ids, starts, weights["recurrent"], gates, cells, d_projected)
         np.dot(previous[starts[1] :].T, gates[starts[1] :], gradient["recurrent"])
         np.dot(batch.table.T, d_projected, gradient["kernel"])
         d_projected.sum(axis=0, out=gradient["bias"])

@@ -42,6 +42,8 @@ class Majority(Settings):
 
 
 LINEAR = ("linear-svc", "naive-bayes", "logistic-regression")
-TYPES: dict[str, type[Settings]] = {"lstm": Lstm, "authors": Authors} | dict.fromkeys(
-    LINEAR, Linear
-)
+TYPES: dict[str, type[Settings]] = {
+    "lstm": Lstm,
+    "authors": Authors,
+    **dict.fromkeys(LINEAR, Linear),
+}

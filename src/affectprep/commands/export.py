@@ -7,7 +7,7 @@ from affectprep.exports.model import Model
 
 
 def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
-    from affectprep.analysis.recommendation import recommendations
+    from affectprep.analysis.recommendation import advice
     from affectprep.analysis.results import Results
     from affectprep.analysis.selection import evaluate
     from affectprep.exports import write
@@ -17,15 +17,15 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
     if name:
         cell = plan.cell(name.rpartition("cells/")[2].removesuffix(".json"))
     else:
-        found = list(recommendations(Results(plan)))
+        found = list(advice(Results(plan)))
         if len(found) != 1:
             example = plan.cell_path(plan.default_cells[0]) if plan.default_cells else "its path"
             raise UserError(
                 f"this study has no single recommendation. Name a cell, such as {example}."
             )
-        if not (chosen := found[0].recommended or found[0].baseline):
+        if not found[0].by_model:
             raise UserError("the study is not finished. Run snakemake first.")
-        cell = chosen
+        cell = found[0].by_model[0].recommended or found[0].by_model[0].baseline
     if not all(run.path.exists() for run in cell.runs):
         raise UserError(
             f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4"

@@ -62,7 +62,7 @@ def init(
         path.relative_to(ROOT): path.read_text() for path in ROOT.glob("profiles/*/config.yaml")
     }
     links = {Path(path.parent.name): path.parent for path in profiles}  # where --profile looks
-    for name in ("config.yaml", "Snakefile", *profiles, *links):
+    for name in (Path("config.yaml"), Path("Snakefile"), *profiles, *links):
         if os.path.lexists(folder / name):
             raise UserError(
                 f"{folder / name} exists already, and is never overwritten. Name another folder."

@@ -142,8 +142,8 @@ def _rounds(
             held.append((characters[stream[:room]], ids[stream[:room]]))
             stream, full = stream[room:], len(stream) >= room
             if full:
-                joined = (np.concatenate(parts) for parts in zip(*held, strict=True))
-                yield partial(batches, *joined, settings.batch, settings.unroll)
+                spelled, numbers = (np.concatenate(parts) for parts in zip(*held, strict=True))
+                yield partial(batches, spelled, numbers, settings.batch, settings.unroll)
                 held = []
 
 

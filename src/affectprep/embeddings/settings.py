@@ -18,6 +18,7 @@ class Model(Settings):
         "replicates",
         "max_features_gb",
         "mix",
+        "feature_layers",
         "checkpoint_every",
         "memory_mb",
     }

@@ -13,7 +13,7 @@ from affectprep.text.lexicons import Lexicons
 from affectprep.text.tokens import Tokens
 
 
-def annotate(entry: Entry, folder: Path, threads: int) -> None:
+def annotate(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     lexicons = Lexicons(entry.input("lexicons"))
 
     def annotated(block: Path) -> tuple[str, Tokens]:
@@ -21,7 +21,8 @@ def annotate(entry: Entry, folder: Path, threads: int) -> None:
         write_json(folder / f"answers-{block.stem}.json", engine.slow_answers(tokens, lexicons))
         return block.stem, tokens
 
-    write_shard(map(annotated, blocks_of(entry.input("text"), entry.shard, entry.shards)), folder)
+    blocks = blocks_of(entry.input("text"), entry.shard, entry.shards)
+    return {"tokens": write_shard(map(annotated, blocks), folder)}
 
 
 def apply(entry: Entry, folder: Path, threads: int) -> None:

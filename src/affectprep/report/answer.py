@@ -4,68 +4,66 @@ from collections.abc import Iterator
 
 from affectprep.analysis import claims
 from affectprep.analysis.comparisons import Estimate
-from affectprep.analysis.recommendation import Recommendation, recommendations
+from affectprep.analysis.recommendation import Advice, Recommendation, advice
 from affectprep.analysis.results import Results
-from affectprep.report.score_tables import METRIC_NAMES, mean_gains
+from affectprep.report.score_tables import mean_gains
 from affectprep.study.plan import RANDOM, Cell
 from affectprep.study.tables import Scores
 
 
 def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
     """Paragraphs, each with its opening words apart."""
-    found = [part for r in recommendations(results) for part in _advice(results, r)]
+    found = [part for given in advice(results) for part in _advice(results, given)]
     found += _verdicts(verdicts)
     return found or list(_tables(results))
 
 
-def _advice(results: Results, found: Recommendation) -> Iterator[tuple[str, str]]:
-    if not (found.cell and found.baseline and found.gain):
+def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
+    if given.missing:
         yield (
-            f"{found.dataset}: no recommendation yet.",
-            f"{found.missing} of its cells are missing.",
+            f"{given.dataset}: no recommendation yet.",
+            f"{given.missing} of its cells are missing.",
         )
-        return
-    metric = (
-        METRIC_NAMES[results.study.cell_table(found.table).metric]
-        .replace("Weighted", "weighted")
-        .replace("Acc", "acc")
-    )
-    baseline, choice = found.baseline.row, _choice(results, found.cell)
-    evidence = (
-        f"On test rows its {metric} is {found.score:.1f}, and its gain over {baseline}"
-        f" {_points(found.gain)}."
-    )
-    if not found.gain.has_interval:
+    for found in given.by_model:
+        opening, rest = _recommendation(results, found)
+        if found.learned and found.over_random and found.over_random.value <= 0:
+            rest += (
+                f" Beware: these {found.cell.model} vectors do no better than random ones"
+                f" ({found.over_random.value:+.1f}), so this may not hold with a larger corpus."
+            )
+        yield f"{given.dataset}: {opening}.", rest
+    if given.tfidf_lead:
         yield (
-            f"{found.dataset}: no recommendation.",
-            f"One replicate gives no interval. Best on validation was {choice}. {evidence}",
-        )
-    elif found.recommended:
-        yield f"{found.dataset}: use {choice}.", f"It was the best on validation rows. {evidence}"
-    elif not found.learned:
-        yield (
-            f"{found.dataset}: no recommendation.",
-            "Even the best run is not clearly more accurate than always naming the commonest"
-            " class. Check the labels, or add rows.",
-        )
-    elif found.cell is found.baseline:
-        yield (
-            f"{found.dataset}: nothing beats {baseline}.",
-            f"It was itself the best on validation rows. On test rows its {metric} is"
-            f" {found.score:.1f}.",
-        )
-    else:
-        yield (
-            f"{found.dataset}: nothing clearly beats {baseline}.",
-            f"The best on validation rows was {choice}. {evidence} A true gain of"
-            f" {found.gain.detectable:.1f} points would probably have shown.",
-        )
-    if found.tfidf and found.tfidf_gain:
-        yield (
-            f"{found.dataset}: TF-IDF with logistic regression beats every embedding",
+            f"{given.dataset}: TF-IDF with logistic regression beats every embedding",
             "on validation rows, and needs no corpus. On test rows its lead over the best of them"
-            f" is {_points(found.tfidf_gain)}.",
+            f" is {_points(given.tfidf_lead)}.",
         )
+
+
+def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
+    metric = {"accuracy": "accuracy", "weighted_f1": "weighted F1"}[
+        results.study.cell_table(found.cell.table).metric
+    ]
+    baseline, choice, (times, folds) = found.baseline.row, _choice(results, found.cell), found.folds
+    tested = "it" if times == folds else "choosing anew in each fold"
+    evidence = (
+        f"The best on validation rows was {choice}{f', in {times} of {folds} folds' * (folds > 1)}."
+        f" On test rows, {tested} gives {found.score.estimate().value:.1f} {metric}"
+    )
+    if found.cell is found.baseline and times == folds and found.learned:
+        return f"nothing beats {baseline}", f"{evidence}."
+    evidence += f", which is {_points(found.gain)} over {baseline}."
+    if not found.gain.has_interval:
+        return "no recommendation", f"One replicate gives no interval. {evidence}"
+    if not found.learned:
+        return "no recommendation", (
+            f"With {found.cell.model}, even the best run is not clearly more accurate than always"
+            " naming the commonest class. Check the labels, or add rows."
+        )
+    if found.recommended:
+        return f"use {choice}", evidence
+    shown = f"A true gain of {found.gain.detectable:.1f} points would probably have shown."
+    return f"nothing clearly beats {baseline}", f"{evidence} {shown}"
 
 
 def _choice(results: Results, cell: Cell) -> str:
@@ -91,8 +89,13 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
         claims.UNTESTED: "Untested:",
     }
     for verdict, opening in openings.items():
-        if said := [found.claim.says.rstrip(".") for found in verdicts if found.verdict == verdict]:
+        if said := [_said(found) for found in verdicts if found.verdict == verdict]:
             yield opening, "; ".join(said) + "."
+
+
+def _said(found: claims.Verdict) -> str:
+    only = f" (for {', '.join(found.models)} only)" * bool(found.models and found.left_out)
+    return found.claim.says.rstrip(".") + only
 
 
 def _tables(results: Results) -> Iterator[tuple[str, str]]:

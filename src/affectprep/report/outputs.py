@@ -51,10 +51,8 @@ def score_rows(results: Results) -> list[dict[str, Any]]:
                 "paper": published.score(results.study, cell),
                 "format": FORMAT,
             }
-            row["weighted_f1_low"], row["weighted_f1_high"] = row["weighted_f1_interval"] or (
-                None,
-                None,
-            )
+            if interval := result.data["weighted_f1_interval"]:
+                row["weighted_f1_low"], row["weighted_f1_high"] = interval
             if gain := results.gain(cell):
                 row["gain"] = gain.value
                 if gain.has_interval:

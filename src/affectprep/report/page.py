@@ -41,9 +41,6 @@ def write_report(results: Results, name: str = "report.html") -> Path:
         claims = figures.of_claims(verdicts)
         claims_figure = _save(claims, folder / "claims") if claims else None
 
-    used = [
-        sources()[e.name] for e in ancestry(plan.goals(plan.default_tables)) if e.stage == "sources"
-    ]
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -64,9 +61,7 @@ def write_report(results: Results, name: str = "report.html") -> Path:
         sizes=Grid("This study's sizes", ["", "here", "in the papers"], list(_sizes(results)), 3),
         audit=text_tables.audit(results),
         examples=list(examples(results)),
-        sources=Grid(
-            "Sources", ["source", "makers", "terms"], [[s.name, s.makers, s.terms] for s in used], 3
-        ),
+        sources=Grid("Sources", ["source", "makers", "terms"], list(_sources(results)), 3),
     )
     write_text(plan.folder / name, page)
     return plan.folder / name
@@ -87,9 +82,10 @@ def _sizes(results: Results) -> Iterator[list[Item]]:
     study, cells = results.study, results.plan.default_cells
     yield ["replicates", str(study.replicates), "1"]
     for name in dict.fromkeys(cell.corpus for cell in cells if cell.corpus):
-        words = results.plan.entries.text("corpus", name).words
+        shards = [results.record(e) for e in results.plan.entries.annotated("corpus", name)]
+        size = f"{sum(r['tokens'] for r in shards if r):,} tokens" if all(shards) else "missing"
         theirs = published.facts("sizes", study, name).get("basic")
-        yield [name, f"about {words / 1e6:,.1f} M words", f"{theirs[1]} tokens" if theirs else ""]
+        yield [name, size, f"{theirs[1]} tokens" if theirs else ""]
     for name in dict.fromkeys(
         cell.model for cell in cells if cell.corpus and cell.model not in LINEAR
     ):
@@ -128,6 +124,14 @@ def _sizes(results: Results) -> Iterator[list[Item]]:
             here + f", in each of {folds} folds" * bool(record and folds),
             f"{theirs['rows']:,} rows in all" if theirs else "",
         ]
+
+
+def _sources(results: Results) -> Iterator[list[Item]]:
+    for entry in ancestry(results.plan.goals(results.plan.default_tables)):
+        if "hub" in entry.settings:
+            yield [entry.settings["hub"], "See its page on Hugging Face.", "See there."]
+        elif entry.stage == "sources":
+            yield [entry.name, sources()[entry.name].makers, sources()[entry.name].terms]
 
 
 def _as_value(item: Item) -> Value:

@@ -49,7 +49,7 @@ def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
 
     header = ["model", "row", *datasets]
     absent = [m for m in study.models_of(table) if m not in LINEAR and not study.model(m)]
-    main = [[model, "pretrained", *[NOT_RUN] * len(datasets)] for model in absent]
+    main: list[list[Item]] = [[model, "pretrained", *[NOT_RUN] * len(datasets)] for model in absent]
     main += rows(lambda cell: _score(results, cell, table))
     grids = [Grid(table.title or name, header, main, 2, list(_notes(results, name, table)))]
 
@@ -164,7 +164,11 @@ def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
             header,
             rows,
             2,
-            [f"The mean over {', '.join(models)} in {table.table}.", UNADJUSTED],
+            [
+                f"The mean over {', '.join(models)} in {table.table}.",
+                UNADJUSTED,
+                "There is none if a model has one replicate.",
+            ],
         )
     ]
 
@@ -202,7 +206,7 @@ def grades(results: Results, name: str, table: tables.Categories) -> list[Grid]:
             row,
             graded[row],
             theirs,
-            number(np.mean([e.value for e in estimates]), "+.2f"),
+            number(float(np.mean([e.value for e in estimates])), "+.2f"),
             *map(number, counts),
         ]
 

@@ -21,11 +21,9 @@ def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
         first = records[text, table.texts[text][0]]
         row: list[Item] = [text, recipe]
         for size in ("vocabulary_after", "tokens_after"):
-            count, whole = (r and r["audit"]["totals"][size] for r in (record, first))
-            row += [
-                number(count) if record else MISSING,
-                number(100 * count / whole, ".1f") if record and whole else MISSING,
-            ]
+            count, whole = (r["audit"]["totals"][size] if r else 0 for r in (record, first))
+            row.append(number(count) if record else MISSING)
+            row.append(number(100 * count / whole, ".1f") if record and whole else MISSING)
         rows.append(row + published.facts("sizes", results.study, text).get(recipe, ["", ""]))
     header = [
         "text",
@@ -38,7 +36,10 @@ def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
         "paper's tokens",
     ]
     width = 8 if any(row[-1] for row in rows) else 6
-    note = "The vocabulary is every distinct token, with no minimum count."
+    note = (
+        "The vocabulary is every distinct token, with no minimum count. A labelled text counts"
+        f" only its first {results.study.max_tokens} tokens."
+    )
     return [Grid(table.title or name, header[:width], [row[:width] for row in rows], 2, [note])]
 
 

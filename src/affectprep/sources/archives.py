@@ -112,7 +112,7 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
     def inner(name: str, place: str, stream: Any) -> Iterator[Member]:
         if depth == MAX_DEPTH:
             raise UserError(f"{place} lies within more than {MAX_DEPTH} archives. Unpack it.")
-        buffered = io.BufferedReader(_Unpacked(stream, place, budget), 2**16)
+        buffered: Any = io.BufferedReader(_Unpacked(stream, place, budget), 2**16)
         return _open(Member(name.removeprefix("./"), place, buffered), budget, depth + 1)
 
     head = file.stream.peek(512)
@@ -135,6 +135,8 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
             zipfile.ZipFile(path) as archive,
         ):
             budget.check(sum(entry.file_size for entry in archive.infolist()))
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                raise UserError(f"{file.place} is an office document. Save it as plain text.")
             for item in sorted(archive.infolist(), key=lambda item: item.filename):
                 if item.flag_bits & 1:
                     raise UserError(f"{file.place} is protected by a password. Unpack it.")

@@ -7,9 +7,9 @@ from affectprep.errors import UserError
 USUAL_NAMES = {
     "text": """text review tweet comment sentence headline content body message document utterance
         post feedback phrase""".split(),
-    "label": """label labels sentiment class emotion target polarity category sarcasm
-        sarcastic""".split(),
+    "label": "label labels sentiment class emotion polarity sarcasm sarcastic".split(),
 }
+VAGUE_LABELS = (["category"], ["target"])  # evident only in a table that has nothing else
 
 
 def name_words(name: str) -> list[str]:
@@ -25,7 +25,11 @@ def candidates(header: list[str], role: str, wanted: str) -> list[int]:
     if wanted:
         return [i for i, words in enumerate(names) if "".join(words) == "".join(name_words(wanted))]
     usual = [i for i, words in enumerate(names) if words and words[-1] in USUAL_NAMES[role]]
-    return [i for i in usual if len(names[i]) == 1] or usual
+    if role == "label" and not usual and sum(words not in ([], ["id"]) for words in names) == 2:
+        return [i for i, words in enumerate(names) if words in VAGUE_LABELS]
+    # `comment` beside `parent_comment` is evident; beside `review_text` it is not.
+    alike = len({names[i][-1] for i in usual}) == 1
+    return [i for i in usual if len(names[i]) == 1 and (alike or names[i] == ["text"])] or usual
 
 
 def find_column(header: list[str], role: str, wanted: str, place: str) -> int:

@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from filelock import FileLock
 from tqdm import tqdm
@@ -59,7 +60,9 @@ def _repack(package: Path, folder: Path) -> None:
         }
         size = package.stat().st_size
         raw = stack.enter_context(package.open("rb"))
-        stream = stack.enter_context(tqdm.wrapattr(raw, "read", size, desc="unpacking", delay=2))
+        stream: Any = stack.enter_context(
+            tqdm.wrapattr(raw, "read", size, desc="unpacking", delay=2)
+        )
         tar = stack.enter_context(tarfile.open(fileobj=stream, mode="r:bz2"))
         for entry in tar:
             prefix = "/".join(entry.name.split("/")[:4]) + "/"

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from affectprep.errors import UserError
 from affectprep.files import split_lines
-from affectprep.sources.archives import Member, members
-from affectprep.sources.columns import candidates, find_column
+from affectprep.sources.archives import members
+from affectprep.sources.columns import candidates, find_column, name_words
 from affectprep.sources.rows import Labelled, Row
 from affectprep.sources.sheets import SPREADSHEETS, Line, Sheet, read_sheet
 
@@ -17,6 +18,7 @@ MAX_CHARACTERS = 5_000_000  # in one text
 MAX_LABELS = 500
 
 _TABLES = (*SPREADSHEETS, "csv", "tsv", "json", "jsonl", "ndjson", "parquet")
+_MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null")  # as labels; as texts they are text
 _PARTS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
@@ -28,18 +30,20 @@ def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> La
     """The arguments name columns. Text and label are found unasked where they are evident."""
     wanted = {"text": text, "label": label} | ({"split": split} if split else {})
     rows: list[Row] = []
-    filed: dict[str, Row] = {}
+    filed: list[tuple[tuple[str, ...], str]] = []
     columns: dict[str, str] = {}
     for file in members(path):
         name = PurePosixPath(file.name)
         if name.suffix[1:].lower() in _TABLES or file.place == str(path):
             columns, found = _table(read_sheet(file), wanted, file.place)
-            rows += found
-        elif name.parent.name:  # a file beside the labels' folders is a readme
-            filed[file.name] = _filed(file)
-    if rows and filed:
+            part = _PARTS.get(name.stem.lower(), "") * (file.place != str(path))  # train.csv
+            rows += [row._replace(part=row.part or part) for row in found]
+        else:
+            filed.append((name.parts, _clean_text(file.text(), file.place)))
+    in_folders = list(_by_folder(filed))
+    if rows and in_folders:
         raise UserError(f"{path} holds both tables and folders of texts. Name one or the other.")
-    rows += [filed[name] for name in sorted(filed)]
+    rows += in_folders
 
     kept = [row for row in rows if row.text and row.label]
     labels = {row.label for row in kept}
@@ -70,7 +74,7 @@ def clean_label(label: str) -> str:
     label = " ".join(unicodedata.normalize("NFC", label).casefold().split())
     if re.fullmatch(r"[+-]?\d{1,20}(\.\d{0,20}|,0{1,2})?", label):
         return f"{Decimal(label.replace(',', '.')).normalize():f}"
-    return label
+    return "" if label in _MISSING else label
 
 
 def _clean_text(text: str, place: str) -> str:
@@ -81,37 +85,48 @@ def _clean_text(text: str, place: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").strip())
 
 
-def _filed(file: Member) -> Row:
-    """`label/text.txt`, or `train/label/text.txt`."""
-    folder = PurePosixPath(file.name).parent
-    part = _PARTS.get(folder.parent.name.lower(), "")
-    return Row(_clean_text(file.text(), file.place), clean_label(folder.name), part)
+def _by_folder(files: list[tuple[tuple[str, ...], str]]) -> Iterator[Row]:
+    """`label/text.txt` or `train/label/text.txt`, below whatever folder holds them all."""
+    levels = zip(*(parts[:-1] for parts, _ in files), strict=False)
+    root = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    for parts, text in sorted(files):
+        folders = parts[root:-1]
+        part = _PARTS.get(folders[0].lower(), "") if folders else ""
+        if labels := folders[bool(part) :]:  # a file beside the labels' folders is a readme
+            yield Row(text, clean_label(labels[0]), part)
 
 
 def _table(sheet: Sheet, wanted: dict[str, str], place: str) -> tuple[dict[str, str], list[Row]]:
-    if not sheet.lines:
+    filled = [line for line in sheet.lines if any(map(str.strip, line.cells))]
+    if not filled:
         raise UserError(f"{place} is empty.")
-    start = _header_index(sheet, wanted)
-    header = [name.strip() for name in sheet.lines[start].cells]
+    top = _header(filled, wanted)
+    header = [name.strip() for name in top.cells]
     at = {role: find_column(header, role, name, place) for role, name in wanted.items()}
     if len(set(at.values())) < len(at):
         raise UserError(f"{place}: one column cannot have two roles ({', '.join(at)}).")
-    # Files that were joined repeat their header.
-    lines = [line for line in sheet.lines[start:] if [c.strip() for c in line.cells] != header]
+    if "label" in wanted:  # files that were joined repeat their header
+        names = [name_words(name[:60]) for name in header]
+        lines = [
+            line
+            for line in filled[filled.index(top) :]
+            if not all(name_words(c[:60]) == n for c, n in zip(line.cells, names, strict=False))
+        ]
+    else:  # each row gets an answer, even a blank one
+        lines = sheet.lines[sheet.lines.index(top) + 1 : sheet.lines.index(filled[-1]) + 1]
     rows = list(_rows(lines, header, at, place))
     if sheet.separator:
         _check_swallowed(lines, rows, sheet.separator, place)
     return {role: header[index] for role, index in at.items()}, rows
 
 
-def _header_index(sheet: Sheet, wanted: dict[str, str]) -> int:
-    """A title may stand above the header."""
-    top = [line.cells for line in sheet.lines[:20]]
-    for index, cells in enumerate(top):
-        names = [cell.strip() if len(cell) < 60 else "" for cell in cells]
+def _header(lines: list[Line], wanted: dict[str, str]) -> Line:
+    """A title may stand above it."""
+    for line in lines[:20]:
+        names = [cell.strip() if len(cell) < 60 else "" for cell in line.cells]
         if all(candidates(names, role, name) for role, name in wanted.items()):
-            return index
-    return next((i for i, cells in enumerate(top) if sum(map(bool, cells)) > 1), 0)
+            return line
+    return next((line for line in lines[:20] if sum(map(bool, line.cells)) > 1), lines[0])
 
 
 def _rows(lines: list[Line], header: list[str], at: dict[str, int], place: str) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -23,26 +23,22 @@ class Line(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    lines: list[Line]  # without the blank ones
+    lines: list[Line]
     separator: str = ""  # of a text file, in which a stray separator or quote moves cells
 
 
 def read_sheet(file: Member) -> Sheet:
     suffix = file.name.lower().rpartition(".")[2]
     if suffix in SPREADSHEETS:
-        return Sheet(_filled(_spreadsheet(file)))
+        return Sheet(list(_spreadsheet(file)))
     if file.stream.peek(4).startswith(b"PAR1"):
-        return Sheet(_filled(_records(_parquet(file))))
+        return Sheet(list(_records(_parquet(file))))
     text = file.text()
     if suffix in ("json", "jsonl", "ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         records = [record for _, record in json_records(io.StringIO(text), file.place)]
-        return Sheet(_filled(_records(records)))
+        return Sheet(list(_records(records)))
     separator = max("\t,;|", key=lambda separator: _fit(text, separator))
-    return Sheet(_filled(_delimited(text, separator, file.place)), separator)
-
-
-def _filled(lines: Iterable[Line]) -> list[Line]:
-    return [line for line in lines if any(map(str.strip, line.cells))]
+    return Sheet(list(_delimited(text, separator, file.place)), separator)
 
 
 def _cell(value: Any) -> str:

@@ -41,7 +41,8 @@ def split(
     train_rows: int | None = None,
     seed: int = 0,
 ) -> Splits:
-    """Stratified, with equal texts on one side. A split that the rows bring is kept as it is.
+    """Stratified, with equal texts on one side. A split that the rows bring is kept, but
+    for the training rows whose text another part has too.
 
     `validation` is a share of what is not test. `train_rows` limits the training part alone.
     """
@@ -61,7 +62,10 @@ def split(
 
     everything = np.ones(len(rows), bool)
     if any(row.part for row in rows):
+        if folds:
+            raise UserError("it brings its own split, so it cannot also have `folds`.")
         roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
+        roles[0, (roles[0] == TRAIN) & np.isin(groups, groups[roles[0] != TRAIN])] = UNUSED
     elif folds:
         fold_of = (places(everything) * folds).astype(int)
         roles = np.where(fold_of == np.arange(folds)[:, None], TEST, TRAIN).astype(np.uint8)

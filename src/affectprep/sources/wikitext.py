@@ -15,14 +15,13 @@ def plain(document: str) -> str:
     if not isinstance(document, Wikitext):
         return document
     import mwparserfromhell
-    from mwparserfromhell.nodes import Tag, Wikilink
 
     # An unclosed pair of quotes would make the parser give up on the tag or template around it.
     code = mwparserfromhell.parse(re.sub(r"'{2,}", "", document), skip_style_tags=True)
-    for node in code.filter(forcetype=(Tag, Wikilink)):
-        if isinstance(node, Wikilink):
-            if _NOT_PROSE.match(str(node.title)):
-                node.title, node.text = "", None
-        elif str(node.tag).lower() in _NOT_PROSE_TAGS:
-            node.contents = ""
+    for link in code.filter_wikilinks():
+        if _NOT_PROSE.match(str(link.title)):
+            link.title, link.text = "", None
+    for tag in code.filter_tags():
+        if str(tag.tag).lower() in _NOT_PROSE_TAGS:
+            tag.contents = ""
     return str(code.strip_code()).strip()

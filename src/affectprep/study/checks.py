@@ -10,6 +10,7 @@ from affectprep.sources.records import names_of
 from affectprep.study import tables
 from affectprep.study.config import Study
 from affectprep.study.cookbook import SET_A, SET_C
+from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 from affectprep.text.lexicons import read_list
 
 # A table is a target, so it cannot have the name of a rule.
@@ -43,12 +44,25 @@ def check(study: Study) -> None:
             _check_table(study, table)
     for name, claim in study.claims.items():
         with _within(f"claims.{name}"):
-            for side in (claim.better, claim.worse):
-                table = study.cell_table(side.table)
-                for row in filter(None, [*side.rows, side.minus]):
-                    _require("row", row, [*table.all_rows(), "pretrained", "random"])
-                for model_name in side.models or ():
-                    _require("model", model_name, study.models_of(table))
+            _check_claim(study, claim)
+
+
+def _check_claim(study: Study, claim: tables.Claim) -> None:
+    both = [study.cell_table(side.table) for side in (claim.better, claim.worse)]
+    if both[0].metric != both[1].metric:
+        raise UserError("its two tables have different metrics.")
+    shared = set(study.datasets_of(both[0])) & set(study.datasets_of(both[1]))
+    for side, table in zip((claim.better, claim.worse), both, strict=True):
+        if table.optional:
+            raise UserError(f"{side.table} is optional, so the claim might never be tested.")
+        if not any(study.task(name) in (side.tasks or [study.task(name)]) for name in shared):
+            raise UserError(
+                "its two tables share no dataset" + " of that task" * bool(side.tasks) + "."
+            )
+        for row in filter(None, [*side.rows, side.minus]):
+            _require("row", row, [*table.all_rows(), "pretrained", "random"])
+        for model in side.models or ():
+            _require("model", model, study.models_of(table))
 
 
 def _check_table(study: Study, table: tables.Table) -> None:
@@ -78,7 +92,10 @@ def _check_table(study: Study, table: tables.Table) -> None:
 
 
 def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> None:
-    study.cookbook.recipe(table.baseline)
+    baseline = study.cookbook.recipe(table.baseline)
+    for factor in getattr(table, "factors", ()):
+        if study.cookbook.recipe(f"{table.baseline}+{factor}").ordered == baseline.ordered:
+            raise UserError(f"{table.baseline} has {factor} already, so it could have no effect.")
     for row in table.all_rows().values():
         for recipe in {row.corpus, row.dataset} - {"", SET_A}:
             if recipe != SET_C or row.corpus == SET_C:
@@ -97,7 +114,9 @@ def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> N
             "model", name, list(dict.fromkeys([*study.models, *published, *classifiers.LINEAR]))
         )
         if name in classifiers.LINEAR:
-            if not any(row.dataset for row in table.all_rows().values()) and table.own_rows():
+            if any(row.dataset == SET_A for row in table.own_rows().values()):
+                raise UserError(f"{name} has no `set_a`. Name the recipe itself.")
+            if table.own_rows() and all(row.corpus for row in table.own_rows().values()):
                 raise UserError(f"{name} has no corpus, so it needs the placement `post`.")
             continue
         if not isinstance(classifier, classifiers.Lstm):
@@ -106,7 +125,12 @@ def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> N
             raise UserError(f"`device: {classifier.device}` needs `trainer: keras`.")
         if getattr(study.model(name), "mix", "") == "learned" and classifier.trainer != "keras":
             raise UserError(f"{name}'s `mix: learned` needs a classifier with `trainer: keras`.")
-        if study.model(name) and not study.model(name).pretrained:
+        if not study.model(name) or study.model(name).pretrained:
+            if not baseline.factors.isdisjoint(SHARED_BY_BOTH_SIDES):
+                raise UserError(
+                    f"{name} was not trained on stems or lemmas, as the baseline needs."
+                )
+        else:
             if not study.corpus_of(table):
                 raise UserError(f"{name} needs a corpus. List one under `corpora`.")
             _require("corpus", study.corpus_of(table), corpora)

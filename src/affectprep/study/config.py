@@ -1,14 +1,12 @@
 """The one model of a study. It is checked whole before any job is planned."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import yaml
 from pydantic import (
-    AfterValidator,
     Field,
     NonNegativeInt,
     PositiveInt,
@@ -20,20 +18,11 @@ from pydantic import (
 from affectprep.classifiers.settings import TYPES as CLASSIFIERS
 from affectprep.embeddings import settings as embeddings
 from affectprep.errors import UserError, unknown
-from affectprep.settings import Settings
+from affectprep.settings import Name, Settings
 from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
 from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
 from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
-
-
-def _path_safe(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.+-]{0,79}", name):
-        raise ValueError(f"'{name}' is part of file names: use letters, digits and . _ + - only")
-    return name
-
-
-Name = Annotated[str, AfterValidator(_path_safe)]
 
 # For each section whose entries come in types: the key that says which, and the types.
 _TYPED: dict[str, tuple[str, Mapping[str, type[Settings]]]] = {

@@ -35,7 +35,11 @@ class Cookbook:
         self.lists = lists
         self.factors = {
             name: OwnFactor(
-                name, factor.file, factor.function or name.replace("-", "_"), factor.after
+                name,
+                factor.file,
+                factor.function or name.replace("-", "_"),
+                factor.after,
+                factor.needs,
             )
             for name, factor in factors.items()
         }
@@ -56,7 +60,7 @@ class Cookbook:
             recipe.factors | more.factors,
             {**recipe.options, **more.options},
             {**self.lists, **recipe.lists},
-            (*recipe.own, *more.own),
+            tuple(dict.fromkeys([*recipe.own, *more.own])),
         )
 
     def combine(self, names: list[str]) -> Recipe:

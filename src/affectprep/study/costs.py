@@ -44,6 +44,9 @@ def cost(entry: Entry) -> Cost:
     millions = entry.words / 1e6
     held = min(millions, BLOCK)
     vocabulary = _types(entry.words) / 1e6
+    seconds: float
+    memory: float
+    disk: float
     match entry.stage:
         case "sources" if not entry.words:  # language data or a pretrained model
             seconds, memory, disk = 5, 600, 450 if "hub" in entry.settings else 10

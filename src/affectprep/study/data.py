@@ -55,3 +55,4 @@ class PythonFactor(Settings):
     file: Path
     function: str = ""  # the factor's name with underscores, unless set
     after: str = "basic"
+    needs: tuple[Path, ...] = ()  # the modules and lists that it reads, so that editing one counts

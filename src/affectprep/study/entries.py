@@ -115,7 +115,7 @@ class Entries:
             recipe.own,
         )
         steps = _steps(recipe)
-        own = {f.name: [self.content(f.file), f.function] for f in recipe.own}
+        own = {f.name: [f.function, *map(self.content, [f.file, *f.needs])] for f in recipe.own}
         return recipe, {
             "steps": steps,
             "lists": {n: self.content(p) for n, p in recipe.lists.items()},

@@ -157,7 +157,10 @@ class Plan:
                 for dataset in datasets:
                     yield self._cell(name, table, model, row_name, row, dataset)
         if table.controls:
-            controls = {"majority": Majority(), "tfidf": Linear(type="logistic-regression")}
+            controls: dict[str, Linear | Majority] = {
+                "majority": Majority(),
+                "tfidf": Linear(type="logistic-regression"),
+            }
             for row_name, classifier in controls.items():
                 for dataset in datasets:
                     tokens = self.entries.tokens("dataset", dataset, table.baseline, table.baseline)
@@ -165,7 +168,11 @@ class Plan:
                     yield Cell(name, "", CONTROL, row_name, dataset, classifier.type, runs)
 
     def _rows(self, table: tables.CellTable, model: str) -> dict[str, tables.Row]:
-        rows = {self.row_name(model, name): row for name, row in table.all_rows().items()}
+        rows: dict[str, tables.Row] = {}
+        for given, row in table.all_rows().items():
+            resolved = tables.Row(**{side: self.row_name(model, recipe) for side, recipe in row})
+            if rows.setdefault(name := self.row_name(model, given), resolved) != resolved:
+                raise UserError(f"two different rows of {model} would be named '{name}'.")
         if model in LINEAR:
             return {name: row for name, row in rows.items() if not row.corpus}
         if not (settings := self.study.model(model)):
@@ -174,15 +181,15 @@ class Plan:
             post = {
                 name: row
                 for name, row in rows.items()
-                if row.dataset and not row.corpus and not self._stems(row.dataset, settings.set_a)
+                if row.dataset and not row.corpus and not self._stems(row.dataset)
             }
             rows = {PRETRAINED: tables.Row()} | post
         return rows | ({RANDOM: tables.Row()} if table.controls else {})
 
-    def _stems(self, recipe: str, set_a: str) -> bool:
+    def _stems(self, recipe: str) -> bool:
         if recipe == SET_C:
             return True
-        factors = self.study.cookbook.recipe(set_a if recipe == SET_A else recipe).factors
+        factors = self.study.cookbook.recipe(recipe).factors
         return not factors.isdisjoint(SHARED_BY_BOTH_SIDES)
 
     def _cell(
@@ -195,9 +202,7 @@ class Plan:
         dataset: str,
     ) -> Cell:
         study, entries = self.study, self.entries
-        pre, post = (
-            self.row_name(model, side) or table.baseline for side in (row.corpus, row.dataset)
-        )
+        pre, post = row.corpus or table.baseline, row.dataset or table.baseline
         recipes = [post]
         if post == SET_C:
             recipes = (

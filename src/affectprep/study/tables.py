@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from affectprep.settings import Settings
+from affectprep.settings import Name, Settings
 from affectprep.sources.records import Task
 
 Placement = Literal["pre", "post", "both"]
@@ -53,7 +53,7 @@ class Scores(CellTable):
     kind: Literal["scores"] = "scores"
     recipes: list[str] = Field(default_factory=list)
     placements: list[Placement] = Field(["pre"], min_length=1)
-    rows: dict[str, Row] = Field(default_factory=dict)  # any others, by name
+    rows: dict[Name, Row] = Field(default_factory=dict)  # any others, by name
     recommend: bool = False  # whether the report picks a row for each dataset
 
     def own_rows(self) -> dict[str, Row]:

@@ -93,9 +93,12 @@ class Workflow:
         ]
 
     def table_digest(self, table: str) -> str:
-        layout = self.plan.study.tables[table].model_dump(mode="json")
+        study = self.plan.study
+        names = [table, getattr(study.tables[table], "table", table)]
+        layouts = [study.tables[name].model_dump(mode="json") for name in names]
+        tasks = {name: study.task(name) for name in study.datasets}
         cells = [cell.digest for cell in self.plan.cells_of(table)]
-        return digest([REPORT_VERSION, layout, cells, self.table_needs(table)])
+        return digest([REPORT_VERSION, layouts, tasks, cells, self.table_needs(table)])
 
     @cached_property
     def all_cells(self) -> list[str]:

@@ -55,8 +55,11 @@ def read_documents(block: Path) -> Iterator[str]:
             yield record if isinstance(record, str) else plain(Wikitext(record["wikitext"]))
 
 
-def write_shard(blocks: Iterable[tuple[str, Tokens]], folder: Path) -> None:
-    """Named blocks, and their vocabulary, so that no job need read them all to count words."""
+def write_shard(blocks: Iterable[tuple[str, Tokens]], folder: Path) -> int:
+    """Named blocks, and their vocabulary, so that no job need read them all to count words.
+
+    Returns the number of tokens.
+    """
     counts: Counter[str] = Counter()
     for name, tokens in blocks:
         tokens.save(folder / f"{name}.npz")
@@ -64,6 +67,7 @@ def write_shard(blocks: Iterable[tuple[str, Tokens]], folder: Path) -> None:
             counts[text] += count
     words = pack_words(list(counts))
     write_arrays(folder / VOCABULARY, words=words, counts=np.array(list(counts.values()), np.int64))
+    return counts.total()
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,9 @@ def unwrap(text: str) -> str:
         text = _TAG.sub(lambda tag: f" {BREAK} " if tag["block"] else " ", _CODE.sub(" ", text))
     if "&" in text:
         text = _ENTITY.sub(_decode_entity, text)
-    if "\\u" in text:
+    if "\\" in text:
         text = _ESCAPES.sub(_decode_escapes, text)
+        text = text.replace("\\n", "\n").replace("\\r", " ").replace("\\t", " ")
     return _LINE_END.sub(f" {BREAK} ", text) if "\n" in text else text
 
 

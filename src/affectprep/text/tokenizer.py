@@ -119,7 +119,7 @@ def split_chunk(chunk: str) -> list[Piece]:
 
     chunk = fold(chunk)
     pattern = _PIECE if _MAYBE_URL.search(chunk) else _PIECE_NO_URL
-    pieces = [(match[0], _KINDS[match.lastindex]) for match in pattern.finditer(chunk)]
+    pieces = [(match[0], _KINDS[match.lastindex or 0]) for match in pattern.finditer(chunk)]
     if len(pieces) > 1 and pieces[-1][0] == "." and pieces[-2][0] in ABBREVIATIONS:
         pieces[-1] = (".", int(Kind.JOINER))
     return pieces

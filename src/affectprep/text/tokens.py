@@ -77,7 +77,7 @@ class Tokens:
 
     def written(self) -> "Tokens":
         """With prefixes written out, and with each text that occurs as one type."""
-        indices, texts = self.used(Kind)
+        indices, texts = self.used(list(Kind))
         flags = self.kinds[indices] & ~np.uint8(KIND_BITS)
         for i in np.flatnonzero(flags).tolist():
             texts[i] = PREFIXES[flags[i]] + texts[i]

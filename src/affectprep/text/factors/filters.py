@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from affectprep.errors import UserError, unknown
 from affectprep.text.edits import Edit, drop
 from affectprep.text.factors.contractions import CLITICS, NEGATIVE
 from affectprep.text.lexicons import Lexicons
@@ -53,6 +54,9 @@ def drop_neutral_stopwords(tokens: Tokens, lexicons: Lexicons) -> Edit:
 
 
 def _drop_untagged(tokens: Tokens, tags: tuple[str, ...], exempt: np.ndarray) -> Edit:
+    for start in tags:
+        if not any(tag.startswith(start) for tag in TAGS):
+            raise UserError(unknown("tag", start, TAGS[1:]))
     unwanted = np.array([not tag.startswith(tags) for tag in TAGS])
     return drop(tokens, ~exempt, where=unwanted.take(tokens.tags))
 
