@@ -13,7 +13,6 @@ from affectprep.analysis.scores import resampled, scores
 from affectprep.analysis.selection import evaluate_predictions
 from affectprep.classifiers.predictions import Predictions
 from affectprep.sources.splits import TEST, VALIDATION
-from tests import tiny
 
 SHARES = {
     "balanced": [0.5, 0.5],
@@ -46,7 +45,7 @@ def simulate(rng, shares, skills, rows=600, replicates=3, seed_noise=0.08, row_n
 @pytest.mark.parametrize("noise", [(0.15, 0.1), (0.08, 0.7)], ids=["mostly seeds", "mostly rows"])
 @pytest.mark.parametrize("shares", SHARES)
 def test_false_positives_stay_under_seven_percent(shares, noise):
-    rng, trials = np.random.default_rng(0), 1000 if tiny.EVERYTHING else 400
+    rng, trials = np.random.default_rng(0), 1000
     pairs = (
         simulate(rng, SHARES[shares], [1, 1], seed_noise=noise[0], row_noise=noise[1])
         for _ in range(trials)

@@ -47,7 +47,8 @@ def test_text_stays_text_in_every_format():
 
 
 def test_every_kind_of_table_before_and_after_it_is_run(finished):
-    study = tiny.config(tables=EVERY_KIND)
+    claim = {"says": "It helps", "better": "linear/tweet-antonyms", "worse": "linear/tweet-basic"}
+    study = tiny.config(tables=EVERY_KIND, claims={"helps": claim})
     empty = Results(Plan.of(study | {"name": "empty", "store": "nowhere"}))
     for name in EVERY_KIND:
         assert "missing" in markdown(outputs.grids(empty, name))

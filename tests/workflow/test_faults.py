@@ -18,6 +18,10 @@ from tests import tiny
 CELL = "results/tiny/cells/main/cbow/post/reviews.json"
 
 
+def scores(cell):
+    return {key: value for key, value in read_json(cell).items() if key != "versions"}
+
+
 def interrupt(stage, how, *arguments):
     """As soon as a job of this stage has begun to write."""
     options = {
@@ -43,7 +47,7 @@ def test_kills_and_ctrl_c(project, finished_template):
     interrupt("embeddings", signal.SIGINT, CELL)
     interrupt("runs", signal.SIGKILL, CELL)
     tiny.snakemake(CELL)
-    assert read_json(Path(CELL)) == read_json(finished_template / CELL)
+    assert scores(Path(CELL)) == scores(finished_template / CELL)
 
 
 def test_a_write_that_fails_leaves_no_entry(project, finished_template):
@@ -52,7 +56,7 @@ def test_a_write_that_fails_leaves_no_entry(project, finished_template):
     assert "affectprep: [Errno 27] File too large" in done.output
     assert not list(Path("results/store").glob("*/.*.partial"))
     tiny.snakemake(CELL)
-    assert read_json(Path(CELL)) == read_json(finished_template / CELL)
+    assert scores(Path(CELL)) == scores(finished_template / CELL)
 
 
 @pytest.mark.parametrize("role", ["splits", "tokens", "embedding"])

@@ -1,6 +1,3 @@
-# These paths do not say what is in them, so a digest among the params does.
-
-
 rule cell:
     """Score one place of a table, with its interval."""
     input:
@@ -16,7 +13,6 @@ rule cell:
         **study.light,
     params:
         cell=study.cell,
-        digest=study.cell_digest,
     script:
         "../scripts/cell.py"
 
@@ -38,7 +34,6 @@ rule table:
         **study.light,
     params:
         study=study.plan.study,
-        digest=lambda wildcards: study.table_digest(wildcards.table),
     script:
         "../scripts/results.py"
 
@@ -58,7 +53,6 @@ rule scores:
         **study.light,
     params:
         study=study.plan.study,
-        digest=study.study_digest,
     script:
         "../scripts/results.py"
 

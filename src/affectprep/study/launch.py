@@ -29,6 +29,8 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
         with _one_message():
             _configure(workflow, snakemake)
         prepare_dag(*arguments, **options)
+        if snakemake.dryrun:  # which deletes nothing, but must show what a real run would do
+            snakemake.dag.forcefiles.update(workflow.stale())
         # These look for each job's script, which is always one of our three.
         snakemake.dag.dag_processors.clear()
 
@@ -47,8 +49,9 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
                 )
             plan.cell(target.rpartition("/cells/")[2].removesuffix(".json"))
 
+    snakemake.default_target = "all"  # also where another Snakefile includes ours
     # Digests say whether an entry is current; an edited script or a moved input does not.
-    options.rerun_triggers = {t for t in options.rerun_triggers if t.name in ("MTIME", "PARAMS")}
+    options.rerun_triggers = {t for t in options.rerun_triggers if t.name == "MTIME"}
     options.force_incomplete = True  # nothing half-written is worth keeping
     workflow.force(options.forcerun, options.forceall)
     if snakemake.is_main_process and snakemake.executor_plugin:

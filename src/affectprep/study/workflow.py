@@ -29,6 +29,7 @@ RULES = {
     "features": "features",
     "runs": "classify",
 }
+LEDGER = ".digests.json"  # of what each file in a study's folder was made from
 TABLE_FORMATS = ("md", "csv", "tex")
 
 
@@ -40,7 +41,6 @@ class Workflow:
         self.force(())
         self.cell = cell = _signed(lambda wildcards: plan.cell(wildcards.cell))
         self.cell_runs = _signed(lambda wildcards: [str(run.path) for run in cell(wildcards).runs])
-        self.cell_digest = _signed(lambda wildcards: cell(wildcards).digest)
 
     def force(self, rules: Collection[str], everything: bool = False) -> None:
         self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in rules}
@@ -112,13 +112,6 @@ class Workflow:
     def all_tables(self) -> list[str]:
         return [file for table in self.plan.default_tables for file in self.table_files(table)]
 
-    @cached_property
-    def study_digest(self) -> str:
-        claims = {
-            name: claim.model_dump(mode="json") for name, claim in self.plan.study.claims.items()
-        }
-        return digest([claims, [self.table_digest(name) for name in self.plan.default_tables]])
-
     def summary(self) -> str:
         """The first table that is finished, and where the rest is."""
         tables = [Path(self.table_files(name)[0]) for name in self.plan.study.tables]
@@ -132,30 +125,31 @@ class Workflow:
             ]
         )
 
-    def forget_stale(self) -> None:
-        """Remove the cells and tables that other settings made, so none passes for this study's.
-
-        Their paths do not say what they are, as the store's do, and they are cheap to make again.
-        """
-        now = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
-        for table in self.plan.study.tables:
-            now |= dict.fromkeys(self.table_files(table), self.table_digest(table))
-        for name in (
-            "scores.csv",
-            "claims.md",
-            "claims.csv",
-            "audit.md",
-            "audit.csv",
-            "report.html",
-        ):
-            now[str(self.folder / name)] = self.study_digest
-        ledger = self.folder / ".digests.json"
+    def stale(self) -> list[str]:
+        """The cells and tables that other settings made. Unlike the store's, their paths do not say."""
+        ledger = self.folder / LEDGER
         before = read_json(ledger)["files"] if ledger.exists() else {}
-        if before != now:
-            for path in before.keys() | now.keys():
-                if before.get(path) != now.get(path) and Path(path).is_relative_to(self.folder):
-                    Path(path).unlink(missing_ok=True)
-            write_json(ledger, {"files": now})
+        changed = (
+            p for p in before.keys() | self._digests.keys() if before.get(p) != self._digests.get(p)
+        )
+        return [p for p in changed if Path(p).is_relative_to(self.folder) and Path(p).exists()]
+
+    def forget_stale(self) -> None:
+        """So that none passes for this study's. They are cheap to make again."""
+        for path in self.stale():
+            Path(path).unlink()
+        write_json(self.folder / LEDGER, {"files": self._digests})
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        found = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
+        tables = {name: self.table_digest(name) for name in self.plan.study.tables}
+        for name, table in tables.items():
+            found |= dict.fromkeys(self.table_files(name), table)
+        claims = [(name, c.model_dump(mode="json")) for name, c in self.plan.study.claims.items()]
+        whole = digest([claims, [tables[name] for name in self.plan.default_tables]])
+        names = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
+        return found | {str(self.folder / name): whole for name in names}
 
 
 class Stage:
