@@ -178,8 +178,8 @@ def _held_out_losses(job: Training[Bert], model: Pretrainer, tokenizer: Any) -> 
     chosen = batch["chosen"] > 0
     losses = model.predict(batch, batch_size=settings.batch, verbose=0)
 
-    counts = job.corpus.counts
+    counts = pretraining.training_counts(job.corpus)
     pieces, starts = wordpiece.pieces(tokenizer, list(counts), np.arange(len(counts)))
     uses = np.bincount(pieces, np.repeat(list(counts.values()), np.diff(starts)), size)
-    unigram = -np.log(uses[batch["answers"][chosen]] / uses.sum())
-    return {"held_out_loss": float(losses[chosen].mean()), "unigram_loss": float(unigram.mean())}
+    unigram = pretraining.unigram_loss(uses, batch["answers"][chosen])
+    return {"held_out_loss": float(losses[chosen].mean()), "unigram_loss": unigram}

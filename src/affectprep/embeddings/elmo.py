@@ -184,10 +184,7 @@ def _held_out_losses(
             logsumexp(logits, axis=1) - logits[np.arange(len(logits)), targets[start : start + 256]]
         ).sum()
 
-    counts = np.bincount(
-        _numbers(list(job.corpus.counts), vocabulary), list(job.corpus.counts.values())
-    )
-    return {
-        "held_out_loss": float(total / len(states)),
-        "unigram_loss": float(-np.log(counts[targets] / counts.sum()).mean()),
-    }
+    seen = pretraining.training_counts(job.corpus)
+    counts = np.bincount(_numbers(list(seen), vocabulary), list(seen.values()))
+    unigram = pretraining.unigram_loss(counts, targets)
+    return {"held_out_loss": float(total / len(states)), "unigram_loss": unigram}

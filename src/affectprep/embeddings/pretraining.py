@@ -90,6 +90,18 @@ def held_out(corpus: Corpus) -> Tokens:
     return _divide(Tokens.load(corpus.blocks[-1]))[1]
 
 
+def training_counts(corpus: Corpus) -> dict[str, int]:
+    """Without the held-out text, which a unigram model may no more see than ours."""
+    block = held_out(corpus)
+    unseen = dict(zip(block.types, block.counts.tolist(), strict=True))
+    return {word: count - unseen.get(word, 0) for word, count in corpus.counts.items()}
+
+
+def unigram_loss(counts: np.ndarray, targets: np.ndarray) -> float:
+    smoothed = counts + 0.5
+    return float(-np.log(smoothed[targets] / smoothed.sum()).mean())
+
+
 def save_weights(path: Path, layer: Any) -> None:
     write_arrays(path, **{str(i): weight for i, weight in enumerate(layer.get_weights())})
 

@@ -12,7 +12,7 @@ from affectprep.study.tables import Scores
 
 
 def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
-    """Paragraphs, each with its opening words apart."""
+    """Paragraphs, each with its opening words apart. Several lines are a list."""
     found = [part for given in advice(results) for part in _advice(results, given)]
     found += _verdicts(verdicts)
     return found or list(_tables(results))
@@ -90,7 +90,7 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
     }
     for verdict, opening in openings.items():
         if said := [_said(found) for found in verdicts if found.verdict == verdict]:
-            yield opening, "; ".join(said) + "."
+            yield opening, "\n".join(said)
 
 
 def _said(found: claims.Verdict) -> str:

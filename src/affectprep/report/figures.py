@@ -64,11 +64,15 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
 def of_claims(verdicts: list[Verdict]) -> Figure | None:
     tested = [verdict for verdict in verdicts if verdict.estimate]
     signs = {v.name: {SUPPORTED: 1, CONTRADICTED: -1}.get(v.verdict, 0) for v in tested}
+    if not tested:
+        return None
     label = (
-        "Difference in the claim's favour (points, with 95% interval)\nBlue: supported. Orange:"
-        " contradicted. Grey: undecided."
+        "Difference in the claim's favour (points, with 95% interval). It must pass the red mark.\n"
+        "Blue: supported. Orange: contradicted. Grey: undecided."
     )
-    return forest({"": {v.name: v.estimate for v in tested}}, label, signs) if tested else None
+    figure = forest({"": {v.name: v.estimate for v in tested}}, label, signs)
+    figure.axes[0].plot([-v.claim.margin for v in tested], range(len(tested)), "|", color="#b2182b")
+    return figure
 
 
 def forest(panels: Panels, label: str, signs: Mapping[str, int] | None = None) -> Figure:

@@ -75,12 +75,14 @@ def claims(verdicts: list[Verdict]) -> Grid:
         basis = [", ".join(found.models)] * bool(found.models) + [
             f"decided by {found.against}"
         ] * bool(found.against)
-        basis += [f"allows {found.claim.margin:g} less"] * bool(found.claim.margin)
+        basis += [f"must exceed -{found.claim.margin:g}"] * bool(found.claim.margin)
         for reason in dict.fromkeys(found.left_out.values()):
             basis.append(
                 f"left out, {reason}:"
                 f" {', '.join(m for m, r in found.left_out.items() if r == reason)}"
             )
+        if set(found.left_out.values()) == {"not run"} and not found.models:
+            basis = ["not run"]
         numbers = score_tables.interval_columns(found.estimate) if found.estimate else [""] * 4
         return [
             found.name,
