@@ -23,7 +23,7 @@ FILES = {
     "a.txt": "\ufeff" + "\r\n\r\n".join(DOCUMENTS),
     "a.jsonl": "\n".join(json.dumps({"id": 1, "text": text}) for text in DOCUMENTS),
     "a.json": json.dumps([{"Content": text} for text in DOCUMENTS], indent=1),
-    "a.csv": ',id,title,content\n0,1,T,"One, ""two""\x85 café."\n1,2,T,null\n',
+    "a.csv": ',id,title,content\n0,1,T,"One, ""two""\x85 café."\n  \n1,2,T,null\n',
     "wiki_00": "".join(f'<doc id="1" title="a">\n{text}\n</doc>\n' for text in DOCUMENTS),
     "dump": '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">'
     + PAGE.format(

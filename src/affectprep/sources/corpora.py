@@ -101,7 +101,7 @@ def _table(stream: TextIO, place: str, text: str) -> Iterator[str]:
     column = find_column(header, "text", text, place)
     rows = csv.reader(stream, delimiter=separator, strict=True)
     try:
-        for row in filter(any, rows):
+        for row in (row for row in rows if "".join(row).strip()):
             if len(row) != len(header):
                 raise csv.Error(f"{len(row)} fields, but the header has {len(header)}")
             yield row[column]

@@ -71,7 +71,7 @@ def read_texts(path: Path, text: str = "") -> list[str]:
 
 def clean_label(label: str) -> str:
     """`Positive ` is `positive`, and `1.0` is `1`."""
-    label = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    label = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     if re.fullmatch(r"[+-]?\d{1,20}(\.\d{0,20}|,0{1,2})?", label):
         return f"{Decimal(label.replace(',', '.')).normalize():f}"
     return "" if label in _MISSING else label

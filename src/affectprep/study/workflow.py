@@ -126,7 +126,7 @@ class Workflow:
         )
 
     def stale(self) -> list[str]:
-        """The cells and tables that other settings made. Unlike the store's, their paths do not say."""
+        """The cells and tables that other settings made, which their paths do not show."""
         ledger = self.folder / LEDGER
         before = read_json(ledger)["files"] if ledger.exists() else {}
         changed = (
