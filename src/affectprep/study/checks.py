@@ -55,7 +55,7 @@ def _check_claim(study: Study, claim: tables.Claim) -> None:
     for side, table in zip((claim.better, claim.worse), both, strict=True):
         if table.optional:
             raise UserError(f"{side.table} is optional, so the claim might never be tested.")
-        if not any(study.task(name) in (side.tasks or [study.task(name)]) for name in shared):
+        if not any(not side.tasks or study.task(name) in side.tasks for name in shared):
             raise UserError(
                 "its two tables share no dataset" + " of that task" * bool(side.tasks) + "."
             )
