@@ -29,6 +29,8 @@ def interrupt(stage, how, *arguments):
         "stdout": subprocess.DEVNULL,
         "stderr": subprocess.DEVNULL,
     }
+    # A test run that was started in the background would hand on its deafness to Ctrl-C.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     before = set(Path("results/store", stage).glob(".*.partial"))
     process = subprocess.Popen(
         ["snakemake", *arguments, "--cores", "1"], start_new_session=True, **options

@@ -47,7 +47,8 @@ class KerasTrainer:
         self.model.set_weights([weights[name] for name in self.names])
 
     def logits(self, batch: Batch) -> np.ndarray:
-        return np.asarray(self.model.predict_on_batch(self.padded(batch)))
+        # Under a TensorFlow strategy, every device gives the whole batch.
+        return np.asarray(self.model.predict_on_batch(self.padded(batch)))[: len(batch.lengths)]
 
     def step(self, batch: Batch, labels: np.ndarray) -> float:
         self.model.reset_metrics()

@@ -48,5 +48,6 @@ def load(settings: Model, folder: Path, threads: int = 1) -> Any:
     if settings.contextual:
         from affectprep.devices import use_device
 
-        use_device(settings.device, threads)  # type: ignore[attr-defined]
+        with use_device(settings.device, threads).scope():  # type: ignore[attr-defined]
+            return module_of(settings).load(settings, folder)
     return module_of(settings).load(settings, folder)

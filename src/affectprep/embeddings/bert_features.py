@@ -45,7 +45,7 @@ class Features:
                 "segment_ids": np.zeros_like(ids),
                 "padding_mask": real.astype(np.int32),
             }
-            found[places[real]] = self.model.predict_on_batch(inputs)[real]
+            found[places[real]] = self.model.predict_on_batch(inputs)[: len(real)][real]
         return (
             np.add.reduceat(found[inner], token_starts[:-1])
             / np.diff(token_starts).astype(np.float32)[:, None]

@@ -83,7 +83,7 @@ class Features:
         spelled = spell(types, self.settings.characters)
         padded = np.resize(spelled, (-(-len(types) // 256), 256, spelled.shape[1]))
         words = np.concatenate(
-            [self.encoder.words.predict_on_batch(part) for part in padded]
+            [self.encoder.words.predict_on_batch(part)[:256] for part in padded]
         ).astype(np.float32)
 
         half = self.settings.projection
@@ -95,8 +95,9 @@ class Features:
             forward, backward = self.encoder.predict_on_batch(
                 [words[ids[places]], words[ids[mirrored]]]
             )
-            found[places[real], 1:, :half] = forward[real]
-            found[mirrored[real], 1:, half:] = backward[real]
+            # Under a TensorFlow strategy, every device gives the whole batch.
+            found[places[real], 1:, :half] = forward[: len(real)][real]
+            found[mirrored[real], 1:, half:] = backward[: len(real)][real]
         return found
 
 

@@ -69,21 +69,21 @@ def cost(entry: Entry) -> Cost:
             seconds, memory, disk = 0.4 * millions, 250 + 60 * millions, 0.1 + 0.3 * millions
         case "annotated":
             seconds, memory, disk = (
-                1 + 1.3 * millions,
+                1 + 3 * millions,
                 400 + 110 * held + 200 * vocabulary,
                 7 * millions,
             )
         case "tokens":
             steps = len(entry.job["recipe"].factors)
-            seconds = 0.3 * steps + 0.15 * steps * millions
+            seconds = 0.2 * steps + 0.08 * steps * millions
             memory, disk = 400 + 110 * held + 200 * vocabulary, 6 * millions
         case "audits" | "statistics":
             seconds, memory, disk = 0.1 * millions, 300 + 60 * held + 400 * vocabulary, 0.01
         case "cooccurrences":
             seconds, memory, disk = (
-                1 + 1.5 * millions,
+                1 + 0.5 * millions,
                 500 + entry.job["memory_mb"],
-                20 * _pairs(entry.words) / 1e6,
+                10 * _pairs(entry.words) / 1e6,
             )
         case "embeddings":
             seconds, memory, disk = _embedding(entry.job["model"], entry.words)
