@@ -149,24 +149,22 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
 
 
 @pytest.mark.parametrize("backend", ["tensorflow", "jax"])
-def test_both_train_on_two_virtual_devices(tmp_path, backend):
+@pytest.mark.parametrize("kind", SMALL)
+def test_it_trains_on_two_virtual_devices(tmp_path, kind, backend):
     script = f"""
 import keras
 from pathlib import Path
 from affectprep import embeddings
 from tests.embeddings.helpers import corpus, job
 from tests.embeddings.test_contextual import DOCUMENTS, SMALL
-folder = Path({str(tmp_path)!r})
-text = corpus(folder, DOCUMENTS)
-for kind, small in SMALL.items():
-    training = job(folder / kind, text, kind, devices=2, **small | {{"batch": 32}})
-    facts = embeddings.module_of(training.settings).train(training)
-    print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts["unigram_loss"])
+folder, settings = Path({str(tmp_path)!r}), SMALL["{kind}"] | {{"batch": 32, "devices": 2}}
+training = job(folder / "model", corpus(folder, DOCUMENTS), "{kind}", **settings)
+facts = embeddings.module_of(training.settings).train(training)
+print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts["unigram_loss"])
 """
-    done = tiny.command(
-        sys.executable, "-c", script, cwd=tiny.ROOT, env=tiny.environment(KERAS_BACKEND=backend)
-    )
-    assert done.stdout.splitlines() == [f"{backend} 2 True"] * 2
+    environment = tiny.environment(KERAS_BACKEND=backend)
+    done = tiny.command(sys.executable, "-c", script, cwd=tiny.ROOT, env=environment)
+    assert done.stdout == f"{backend} 2 True\n"
 
 
 def test_kept_and_streamed_features_give_the_same_run_and_export(project):
