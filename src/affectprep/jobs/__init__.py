@@ -15,7 +15,7 @@ from affectprep import __version__
 from affectprep.errors import UserError
 from affectprep.files import content_digest, whole_folder
 from affectprep.study.store import Entry
-from affectprep.text.blocks import VOCABULARY
+from affectprep.text.blocks import VOCABULARY, blocks_of
 
 # Each stage's function fills a folder from an entry, and may return facts for its record.
 STAGES = {
@@ -82,10 +82,7 @@ def _verify_inputs(entry: Entry) -> None:
     for earlier in entry.upstream:
         only = None
         if entry.stage == "annotated" and earlier.stage == "texts":
-            only = {
-                block.name
-                for block in sorted(earlier.path.glob("block-*"))[entry.shard :: entry.shards]
-            }
+            only = {block.name for block in blocks_of(earlier.path, entry.shard, entry.shards)}
         elif entry.stage == "audits" or (
             entry.stage == "cooccurrences" and earlier.shard != entry.shard
         ):

@@ -27,7 +27,7 @@ def classify(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     tokens = Corpus(entry.shards_of("tokens")).whole()
     classifier, facts = entry.job["classifier"], {}
     if isinstance(classifier, Lstm):
-        vectors, facts["unknown_share"] = _vectors(entry, tokens, threads)
+        vectors, facts["unknown_share"] = _vectors(entry, tokens, splits, threads)
         fit = _lstm(classifier, tokens, vectors, splits.labels, entry.settings["seed"])
     elif isinstance(classifier, Linear):
         fit = _linear(classifier, tokens, splits.labels)
@@ -71,7 +71,9 @@ def classify(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     )
 
 
-def _vectors(entry: Entry, tokens: Tokens, threads: int) -> tuple[inputs.Inputs, float]:
+def _vectors(
+    entry: Entry, tokens: Tokens, splits: Splits, threads: int
+) -> tuple[inputs.Inputs, float]:
     """The dataset as the LSTM reads it, and the share of its tokens that have no vector."""
     model, unknown = entry.job["model"], 0.0
     found: inputs.Inputs
@@ -88,7 +90,7 @@ def _vectors(entry: Entry, tokens: Tokens, threads: int) -> tuple[inputs.Inputs,
         found = inputs.static_inputs(tokens, table)
         unknown = float(tokens.counts[~table.any(axis=1)].sum() / max(1, len(tokens.ids)))
     if entry.settings["random"]:
-        train = Splits.load(entry.input("splits")).rows(0, TRAIN)
+        train = splits.rows(0, TRAIN)
         table = inputs.random_vectors(len(tokens.types), found, train, entry.settings["seed"])
         return inputs.static_inputs(tokens, table), 0.0
     return found, unknown

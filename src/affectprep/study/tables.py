@@ -33,9 +33,7 @@ class CellTable(Table):
     """A table whose cells are runs."""
 
     corpus: str = ""  # the study's first, unless set
-    models: list[str] | None = (
-        None  # embedding models or linear classifiers; all models, unless set
-    )
+    models: list[str] | None = None  # embedding models or linear classifiers; all, unless set
     datasets: list[str] | None = None  # all, unless set
     classifier: str = "lstm"
     baseline: str = "basic"  # always a row; the others are compared with it
