@@ -7,6 +7,7 @@ import numpy as np
 
 from affectprep.embeddings import cooccurrence, glove
 from affectprep.embeddings.glove_python import sentences
+from affectprep.embeddings.probes import RATINGS
 from affectprep.embeddings.vectors import frequent
 from affectprep.jobs import build
 from affectprep.text.blocks import Corpus
@@ -16,6 +17,25 @@ WORDS, UPDATES = 4_000_000, 1_500_000
 
 
 def run() -> None:
+    _speed()
+    _quality()
+
+
+def _quality() -> None:
+    """At the size of the `laptop` study. Both have the same words, so the same pairs are rated."""
+    small = {"type": "glove", "dimensions": 100, "epochs": 15}
+    models = {"ours": small, "peer": small | {"backend": "glove-python"}}
+    study = plan(corpora={"news-sample": {"words": WORDS}}, models=models)
+    probes = [
+        study.entries.probe(study.entries.embedding(name, "news-sample", "basic", "basic", 1))
+        for name in models
+    ]
+    ready(*probes)
+    for rating in RATINGS:
+        figures(f"GloVe, Spearman on {rating}", *(p.record()["probes"][rating] for p in probes))
+
+
+def _speed() -> None:
     import glove as peer
 
     study = plan(corpora={"news-sample": {"words": WORDS}}, models=["glove"])

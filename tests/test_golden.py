@@ -15,7 +15,8 @@ from affectprep.classifiers.inputs import word_lists
 from affectprep.classifiers.predictions import Predictions
 from affectprep.files import digest, file_digest, read_arrays, read_json
 from affectprep.study.plan import CELL_VERSION
-from affectprep.study.store import VERSIONS, ancestry
+from affectprep.study.stages import STAGES
+from affectprep.study.store import ancestry
 from affectprep.text import engine
 from affectprep.text.recipes import RECIPES
 from tests import tiny
@@ -91,7 +92,8 @@ def observed(lexicons):
 
 
 def test_no_output_changes_without_its_version(project, lexicons):
-    versions, found = VERSIONS | {"cells": CELL_VERSION}, observed(lexicons)
+    versions = {name: stage.version for name, stage in STAGES.items()} | {"cells": CELL_VERSION}
+    found = observed(lexicons)
     if os.environ.get("UPDATE_GOLDEN"):
         GOLDEN.write_text(
             json.dumps(

@@ -8,8 +8,8 @@ from affectprep.analysis.results import Results
 from affectprep.errors import UserError, unknown
 from affectprep.study import costs
 from affectprep.study.plan import Plan
+from affectprep.study.stages import RULES, STAGES
 from affectprep.study.store import ancestry
-from affectprep.study.workflow import RULES
 
 
 def plan(configfile: Path, tables: list[str], as_json: bool) -> None:
@@ -38,11 +38,7 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
     results = Results(plan)
     goals = plan.goals(names) + ([] if tables else plan.audits)
     jobs = [
-        (
-            RULES[entry.stage],
-            costs.cost(entry),
-            costs.accelerators(entry) * (entry.name[-4:] in (".gpu", ".tpu")),
-        )
+        (STAGES[entry.stage].rule, costs.cost(entry), costs.accelerators(entry))
         for entry in ancestry(goals, through_finished=False)
         if not entry.path.exists()
     ]
@@ -60,6 +56,6 @@ def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
 
     return {
         rule: total(rule)
-        for rule in (*RULES.values(), "cell", "total")
+        for rule in (*RULES, "cell", "total")
         if rule == "total" or total(rule)["jobs"]
     }

@@ -6,7 +6,8 @@ from affectprep.files import visible_files
 from affectprep.sources.fetch import fetch
 from affectprep.sources.records import sources
 from affectprep.study.plan import Plan
-from affectprep.study.store import VERSIONS, ancestry
+from affectprep.study.stages import STAGES
+from affectprep.study.store import ancestry
 
 # Made again in minutes, and only if a job that is not finished needs them.
 INTERMEDIATE = ("sources", "annotated", "tokens", "cooccurrences", "features")
@@ -57,7 +58,7 @@ def prune(configfiles: list[Path], unused: bool, delete: bool) -> None:
         return path.name.endswith(".partial") or stage in INTERMEDIATE or (unused and not is_used)
 
     total = 0
-    for stage in (*VERSIONS, "checkpoints"):
+    for stage in (*STAGES, "checkpoints"):
         if going := [
             path for path in (store / stage).glob("*") if path.is_dir() and may_go(stage, path)
         ]:

@@ -14,25 +14,10 @@ from typing import Any
 from affectprep import __version__
 from affectprep.errors import UserError
 from affectprep.files import content_digest, whole_folder
+from affectprep.study.stages import STAGES
 from affectprep.study.store import Entry
 from affectprep.text.blocks import VOCABULARY, blocks_of
 
-# Each stage's function fills a folder from an entry, and may return facts for its record.
-STAGES = {
-    "sources": "texts.fetch",
-    "lexicons": "texts.lexicons",
-    "texts": "texts.read",
-    "splits": "texts.split",
-    "annotated": "tokens.annotate",
-    "tokens": "tokens.apply",
-    "audits": "tokens.measure",
-    "statistics": "tokens.describe",
-    "cooccurrences": "embeddings.cooccur",
-    "embeddings": "embeddings.embed",
-    "probes": "embeddings.probe",
-    "features": "embeddings.features",
-    "runs": "runs.classify",
-}
 LIBRARIES = ("numpy", "numba", "gensim", "sklearn", "keras", "keras_hub", "tensorflow", "jax")
 
 
@@ -44,7 +29,7 @@ def build(entry: Entry, threads: int = 1) -> None:
     if backend := getattr(entry.job.get("model"), "backend", None):
         os.environ["KERAS_BACKEND"] = "jax" if backend == "jax" else "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-    module, function = STAGES[entry.stage].split(".")
+    module, function = STAGES[entry.stage].job.split(".")
     with whole_folder(entry.path) as folder:
         facts = getattr(import_module(f"{__name__}.{module}"), function)(entry, folder, threads)
         for path, planned in entry.files.items():

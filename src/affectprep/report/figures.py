@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from affectprep.analysis.claims import CONTRADICTED, SUPPORTED, Verdict
 from affectprep.analysis.comparisons import Estimate
 from affectprep.analysis.results import Results
-from affectprep.report import score_tables
+from affectprep.report import derived_tables, score_tables
 from affectprep.report.grid import Grid, Value, mark
 from affectprep.study import tables
 from affectprep.study.plan import RANDOM
@@ -48,7 +48,7 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
         if figure := heat_map(results, name, table):
             yield f"{name}-heat-map", figure
     elif isinstance(table, tables.Factorial):
-        for (model, dataset), effects in score_tables.factorial_effects(
+        for (model, dataset), effects in derived_tables.factorial_effects(
             results, name, table
         ).items():
             if effects:

@@ -6,14 +6,14 @@ from typing import Any
 from affectprep.analysis.claims import Verdict, judge
 from affectprep.analysis.results import Results
 from affectprep.files import FORMAT, write_text
-from affectprep.report import published, score_tables, text_tables
+from affectprep.report import derived_tables, published, score_tables, text_tables
 from affectprep.report.grid import Grid, Item, comma_separated, latex, markdown, number
 
 BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
     "scores": score_tables.scores,
-    "factorial": score_tables.factorial,
-    "gains": score_tables.gains,
-    "categories": score_tables.grades,
+    "factorial": derived_tables.factorial,
+    "gains": derived_tables.gains,
+    "categories": derived_tables.grades,
     "sizes": text_tables.sizes,
     "datasets": text_tables.datasets,
     "probes": text_tables.probes,
@@ -95,8 +95,7 @@ def claims(verdicts: list[Verdict]) -> Grid:
 
     note = (
         "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which"
-        " Holm's"
-        " correction adjusts for the number of claims; the 95% intervals are not adjusted."
+        " Holm's correction adjusts for the number of claims; the 95% intervals are not adjusted."
     )
     header = [
         "claim",

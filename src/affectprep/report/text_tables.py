@@ -10,8 +10,8 @@ from affectprep.analysis.results import Results
 from affectprep.report import published
 from affectprep.report.grid import MISSING, Grid, Item, Value, number
 from affectprep.study import tables
-from affectprep.study.entries import recipe_label
 from affectprep.study.store import Entry
+from affectprep.study.text_entries import recipe_label
 
 
 def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:

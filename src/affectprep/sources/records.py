@@ -36,7 +36,6 @@ class Source(BaseModel):
     count: int = 0  # of rows or documents; a lower bound for a source that has no fingerprint
 
     task: Task = "sentiment"
-    genre: str = ""
     folds: int = 0  # 0 for a single split
     words: int = 0  # roughly, for estimates of time and memory
     stands_for: str = ""  # the paper's source that this one replaces

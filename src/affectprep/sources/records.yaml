@@ -5,7 +5,6 @@
 imdb:
   kind: dataset
   task: sentiment
-  genre: reviews
   reader: imdb
   files: [aclImdb_v1.tar.gz]
   origin: https://ai.stanford.edu/~amaas/data/sentiment/
@@ -20,7 +19,6 @@ imdb:
 semeval: &semeval
   kind: dataset
   task: sentiment
-  genre: tweets
   reader: semeval
   options: {skip: [neutral]}
   files: [twitter-2016train-A.tsv, twitter-2016test-A.tsv]
@@ -34,7 +32,6 @@ semeval: &semeval
 airline:
   kind: dataset
   task: sentiment
-  genre: tweets
   reader: columns
   options: {text: text, label: airline_sentiment, skip: [neutral]}
   files: [Tweets.csv]
@@ -48,7 +45,6 @@ airline:
 iac:
   kind: dataset
   task: sarcasm
-  genre: responses
   reader: columns
   options: {text: text, label: class}
   files: [GEN-sarc-notsarc.csv]
@@ -62,7 +58,6 @@ iac:
 onion:
   kind: dataset
   task: sarcasm
-  genre: headlines
   reader: columns
   options: {text: headline, label: is_sarcastic}
   files: [Sarcasm_Headlines_Dataset.json]
@@ -76,7 +71,6 @@ onion:
 reddit: &reddit
   kind: dataset
   task: sarcasm
-  genre: comments
   reader: columns
   options: {text: comment, label: label}
   files: [train-balanced-sarcasm.csv]
@@ -98,7 +92,6 @@ reddit-10k:
 alm:
   kind: dataset
   task: emotion
-  genre: fairy tales
   folds: 5
   reader: alm
   files: [GrimmsAll4labsagree.txt, Potter167All4labsagree.txt, hcand460All4labsagree.txt]
@@ -112,7 +105,6 @@ alm:
 isear:
   kind: dataset
   task: emotion
-  genre: narratives
   folds: 5
   reader: isear
   options: {skip: [shame, guilt]}
@@ -127,7 +119,6 @@ isear:
 ssec:
   kind: dataset
   task: emotion
-  genre: tweets
   folds: 5
   reader: ssec
   options: {skip: [anticipation, disgust, trust]}
@@ -142,7 +133,6 @@ ssec:
 sst5:
   kind: dataset
   task: sentiment
-  genre: reviews
   reader: sst
   files: [trainDevTestTrees_PTB.zip]
   origin: https://nlp.stanford.edu/sentiment/
@@ -158,7 +148,6 @@ sst5:
 ss-twitter:
   kind: dataset
   task: sentiment
-  genre: tweets
   folds: 10
   reader: sentistrength
   files: [twitter4242.txt]
@@ -295,7 +284,6 @@ nltk-text:
 sentence-polarity:
   kind: dataset
   task: sentiment
-  genre: reviews
   reader: sentence_polarity
   folder: nltk
   files: [sentence_polarity.zip]
@@ -311,7 +299,6 @@ sentence-polarity:
 pros-cons:
   kind: dataset
   task: sentiment
-  genre: product remarks
   reader: pros_cons
   folder: nltk
   files: [pros_cons.zip]

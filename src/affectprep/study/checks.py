@@ -10,12 +10,12 @@ from affectprep.sources.records import names_of
 from affectprep.study import tables
 from affectprep.study.config import Study
 from affectprep.study.cookbook import SET_A, SET_C
+from affectprep.study.stages import RULES
 from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 from affectprep.text.lexicons import read_list
 
 # A table is a target, so it cannot have the name of a rule.
-RULES = """all fetch lexicons read split annotate apply measure describe cooccur embed probe
-features classify cell table scores audit claims report""".split()
+RESERVED = [*RULES, "all", "cell", "table", "scores", "audit", "claims", "report"]
 
 
 def check(study: Study) -> None:
@@ -39,7 +39,7 @@ def check(study: Study) -> None:
                 raise UserError("that name is built in; give yours another.")
     for name, table in study.tables.items():
         with _within(f"tables.{name}"):
-            if name in RULES:
+            if name in RESERVED:
                 raise UserError("that is the name of a rule; give the table another.")
             _check_table(study, table)
     for name, claim in study.claims.items():

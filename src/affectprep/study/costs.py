@@ -37,6 +37,8 @@ def threads(entry: Entry) -> int:
 
 
 def accelerators(entry: Entry) -> int:
+    if entry.device == "cpu":
+        return 0
     return int(getattr(entry.job["model"], "devices", 1)) if entry.stage == "embeddings" else 1
 
 

@@ -13,24 +13,8 @@ from typing import Any
 
 from affectprep.errors import UserError
 from affectprep.files import damaged, digest, read_json, visible_files, write_json
-from affectprep.text import lexicons
+from affectprep.study.stages import STAGES
 
-# Raise a stage's version whenever its output changes. tests/test_golden.py holds us to that.
-VERSIONS = {
-    "sources": 1,
-    "lexicons": lexicons.VERSION,
-    "texts": 1,
-    "splits": 1,
-    "annotated": 1,
-    "tokens": 1,
-    "audits": 1,
-    "statistics": 1,
-    "cooccurrences": 1,
-    "embeddings": 1,
-    "probes": 1,
-    "features": 1,
-    "runs": 1,
-}
 RECORD = "entry.json"
 FILES = "files"  # the folder of a source's own files, within its entry
 
@@ -46,18 +30,20 @@ class Entry:
     files: dict[Path, str] = field(default_factory=dict)  # the user's, with their digests
     shard: int = 0
     shards: int = 1
+    device: str = "cpu"
     words: int = 0  # of the text that it works on, roughly; for estimates
 
     @cached_property
     def digest(self) -> str:
         """The same for every shard, as their number changes no result."""
         inputs = {role: entries[0].digest for role, entries in self.inputs.items()}
-        return digest([self.stage, VERSIONS[self.stage], self.settings, inputs])
+        return digest([self.stage, STAGES[self.stage].version, self.settings, inputs])
 
     @cached_property
     def key(self) -> str:
         shard = f".{self.shard + 1}of{self.shards}" if self.shards > 1 else ""
-        return f"{self.name}-{self.digest}{shard}"
+        device = "" if self.device == "cpu" else f".{self.device}"  # it picks the job's rule
+        return f"{self.name}{device}-{self.digest}{shard}"
 
     @cached_property
     def path(self) -> Path:
@@ -77,7 +63,7 @@ class Entry:
         """Record what the entry is, how it was made, and a checksum of each of its files."""
         inputs = {role: entries[0].key for role, entries in self.inputs.items()}
         files = {f.relative_to(folder).as_posix(): _checksum(f) for f in visible_files(folder)}
-        record = {"key": self.key, "stage": self.stage, "version": VERSIONS[self.stage]}
+        record = {"key": self.key, "stage": self.stage, "version": STAGES[self.stage].version}
         write_json(
             folder / RECORD,
             record | {"settings": self.settings, "inputs": inputs, **facts, "files": files},

@@ -11,24 +11,10 @@ from affectprep.errors import UserError, unknown
 from affectprep.files import digest, read_json, write_json
 from affectprep.study import costs
 from affectprep.study.plan import Plan
+from affectprep.study.stages import STAGES
 from affectprep.study.store import Entry, ancestry
 
 REPORT_VERSION = 1
-RULES = {
-    "sources": "fetch",
-    "lexicons": "lexicons",
-    "texts": "read",
-    "splits": "split",
-    "annotated": "annotate",
-    "tokens": "apply",
-    "audits": "measure",
-    "statistics": "describe",
-    "cooccurrences": "cooccur",
-    "embeddings": "embed",
-    "probes": "probe",
-    "features": "features",
-    "runs": "classify",
-}
 LEDGER = ".digests.json"  # of what each file in a study's folder was made from
 TABLE_FORMATS = ("md", "csv", "tex")
 
@@ -57,12 +43,12 @@ class Workflow:
             raise UserError(unknown("entry", key, [k for s, k in self.entries if s == stage]))
         return self.entries[stage, key]
 
-    def stage(self, name: str) -> "Stage":
-        return Stage(self, name)
+    def stage(self, name: str) -> "Directives":
+        return Directives(self, name)
 
     @staticmethod
     def on(device: str) -> str:
-        """A pattern for the names of the entries that run on this device."""
+        """A pattern for the keys of the entries that run on this device."""
         return r"[^/.]+(?:\.\d+of\d+)?" if device == "cpu" else rf"[^/.]+\.{device}-[0-9a-f]+"
 
     def needs(self, entry: Entry) -> list[str]:
@@ -78,7 +64,7 @@ class Workflow:
         if self.force_all or not self.forced:
             return self.force_all
         if entry.path not in self._reached:
-            self._reached[entry.path] = RULES[entry.stage] in self.forced or any(
+            self._reached[entry.path] = STAGES[entry.stage].rule in self.forced or any(
                 map(self._is_forced, entry.upstream)
             )
         return self._reached[entry.path]
@@ -152,8 +138,8 @@ class Workflow:
         return found | {str(self.folder / name): whole for name in names}
 
 
-class Stage:
-    """The directives of the rule that builds one stage's entries."""
+class Directives:
+    """Those of the rule that builds one stage's entries."""
 
     def __init__(self, workflow: Workflow, name: str) -> None:
         store = workflow.plan.study.store
