@@ -2,8 +2,8 @@
 
 from affectprep.jobs import build
 from affectprep.text import engine
-from affectprep.text.blocks import blocks_of, read_documents
 from affectprep.text.lexicons import Lexicons
+from affectprep.text.raw import read_documents
 from affectprep.text.recipes import RECIPES
 from affectprep.text.tokenizer import tokenize
 from benchmarks.common import as_process, plan, ready, seconds, times
@@ -19,7 +19,7 @@ def run() -> None:
     (annotated,) = entries.annotated("corpus", "news-sample")
     jobs = {name: entries.tokens("corpus", "news-sample", name, name)[0] for name in SET_A}
     ready(*annotated.upstream)
-    documents = [d for block in blocks_of(annotated.input("text")) for d in read_documents(block)]
+    documents = list(read_documents(annotated.input("text")))
     sample, lexicons = documents[::PEER_SAMPLE], Lexicons()
     engine.clean(sample, RECIPES["all"], lexicons)  # imports and compiling, as the peer's are done
 

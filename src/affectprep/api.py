@@ -12,9 +12,9 @@ from affectprep.errors import UserError
 from affectprep.exports.model import Model
 from affectprep.files import FORMAT
 from affectprep.study.config import parse, read_config
-from affectprep.text.blocks import in_blocks
 from affectprep.text.engine import clean
 from affectprep.text.lexicons import Lexicons
+from affectprep.text.raw import in_blocks
 from affectprep.text.recipes import Recipe, combine, recipe_named
 
 

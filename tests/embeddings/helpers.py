@@ -1,7 +1,8 @@
 from affectprep import embeddings
 from affectprep.embeddings.cooccurrence import count_shard
 from affectprep.embeddings.settings import TYPES
-from affectprep.text.blocks import Corpus, in_blocks, write_shard
+from affectprep.text.blocks import Corpus, write_shard
+from affectprep.text.raw import in_blocks
 from affectprep.text.tokenizer import tokenize
 
 

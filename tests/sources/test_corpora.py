@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -39,8 +40,19 @@ FILES = {
 }
 
 
-def documents(path, **options):
-    return list(map(plain, corpora.documents(members(path), **options)))
+def shares(path, shards):
+    return [
+        list(map(plain, corpora.documents(members(path, "*", shard, shards))))
+        for shard in range(shards)
+    ]
+
+
+def documents(path):
+    """However many shards share the reading. With 50, nearly every byte is a boundary."""
+    (whole,) = shares(path, 1)
+    for shards in (2, 3, 50):
+        assert list(chain(*shares(path, shards))) == whole
+    return whole
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -70,6 +82,26 @@ def test_kaggles_database_joins_an_articles_sections(tmp_path):
     assert documents(tmp_path / "wiki.db") == documents(tmp_path / "wiki.zip") == ["A b\n\nc", "d"]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl", "wiki.db", "folder"])
+def test_shards_share_the_reading_evenly(tmp_path, name):
+    texts, path = [f"é {number:03}" for number in range(120)], tmp_path / name
+    if name == "wiki.db":
+        with closing(sqlite3.connect(path)) as database:
+            database.execute("CREATE TABLE ARTICLES (ARTICLE_ID, SECTION_TEXT)")
+            rows = [(text, section) for text in texts for section in (text, "", None)]
+            database.executemany("INSERT INTO ARTICLES VALUES (?, ?)", rows)
+            database.commit()
+    elif name == "folder":
+        path.mkdir()
+        for text in texts:
+            (path / f"{text}.gz").write_bytes(gzip.compress(text.encode()))
+    else:
+        lines = texts if name == "a.txt" else [json.dumps({"text": text}) for text in texts]
+        path.write_text("\r\n".join(lines), "utf-8-sig")
+    assert documents(path) == texts
+    assert list(map(len, shares(path, 7))) == pytest.approx([120 / 7] * 7, abs=1.5)
+
+
 def test_real_dump_and_news_files():
     samples = Path(os.environ.get("AFFECTPREP_MIRROR", ""), "format-samples")
     if not samples.is_dir():
@@ -78,7 +110,7 @@ def test_real_dump_and_news_files():
     assert len(pages) == 106
     assert plain(pages[0]).startswith("Anarchism is a political philosophy")
     assert not any(mark in plain(pages[0]) for mark in ("{{", "[[", "<ref", "thumb|"))
-    assert len(documents(samples / "articles1.csv")[0]) > 5000
+    assert len(shares(samples / "articles1.csv", 1)[0][0]) > 5000
 
 
 def test_a_very_long_line_is_parted_between_words(tmp_path):

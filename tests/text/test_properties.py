@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import chain, islice
 
 import pytest
 from hypothesis import given
@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from affectprep.text import engine
 from affectprep.text.audit import Audit
-from affectprep.text.blocks import Corpus, blocks_of, read_documents, write_documents, write_shard
+from affectprep.text.blocks import Corpus, blocks_of, write_shard
 from affectprep.text.factors import FACTORS
+from affectprep.text.raw import raw_blocks, write_documents
 from affectprep.text.recipes import RECIPES, combine
 from tests import tiny
 
@@ -60,13 +61,25 @@ def test_blocks_and_shards_change_nothing(lexicons, tmp_path):
         folders = [tmp_path / f"{shard}of{shards}" for shard in range(shards)]
         for shard, folder in enumerate(folders):
             folder.mkdir()
-            blocks = blocks_of(tmp_path, shard, shards)
-            annotated = ((b.stem, engine.annotate(read_documents(b), lexicons)) for b in blocks)
+            blocks = raw_blocks([tmp_path])[shard::shards]
+            annotated = ((b.name, engine.annotate(b, lexicons)) for b in blocks)
             write_shard(
                 ((name, engine.apply(t, RECIPES["all"], lexicons)) for name, t in annotated), folder
             )
         assert list(Corpus(folders).whole().lines()) == expected
         assert sum(Corpus(folders).counts.values()) == len(" ".join(expected).split())
+
+
+@given(st.lists(st.lists(st.text("ab\n", max_size=9), max_size=8), min_size=2), st.integers(1, 30))
+def test_several_readers_give_the_blocks_of_one(tmp_path_factory, shares, size):
+    def written(documents):
+        write_documents(documents, folder := tmp_path_factory.mktemp("text"), size)
+        return folder
+
+    one, several = [written(chain(*shares))], list(map(written, shares))
+    assert [(b.name, list(b)) for b in raw_blocks(several, size)] == [
+        (b.name, list(b)) for b in raw_blocks(one)
+    ]
 
 
 def test_the_hash_seed_changes_nothing(lexicons):

@@ -61,6 +61,17 @@ def test_a_cell_builds_only_what_it_needs(project):
     }
 
 
+def test_the_number_of_shards_changes_no_vector(project, finished_template):
+    plan = Plan.of(tiny.config(corpora__forum__shards=3))
+    embedding = plan.entries.embedding("cbow", "forum", "basic", "basic", 1)
+    tiny.build_all([embedding])
+    assert [read_json(p)["documents"] > 400 for p in Path().glob("*/*/texts/*/entry.json")] == [
+        True
+    ] * 3
+    unsharded = read_json(finished_template / embedding.path / "entry.json")
+    assert embedding.record()["files"] == unsharded["files"]
+
+
 def test_replicates_differ(finished):
     runs = Plan.of(tiny.config()).cell("main/cbow/basic/reviews").runs
     for entries, name in (
@@ -117,7 +128,7 @@ def test_a_cell_of_the_paper_plans_its_own_chain_and_nothing_of_the_default(tmp_
     expected = {
         "fetch": 5,
         "lexicons": 1,
-        "read": 2,
+        "read": 33,
         "split": 1,
         "annotate": 33,
         "apply": 33,

@@ -6,8 +6,8 @@ from tqdm import tqdm
 from affectprep.errors import UserError
 from affectprep.files import decode, split_lines
 from affectprep.text import engine
-from affectprep.text.blocks import in_blocks
 from affectprep.text.lexicons import Lexicons
+from affectprep.text.raw import in_blocks
 from affectprep.text.recipes import Recipe, combine, recipe_named
 
 

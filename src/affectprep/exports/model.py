@@ -18,9 +18,9 @@ from affectprep.files import read_arrays, read_json, unpack_words
 from affectprep.sources.archives import members
 from affectprep.sources.vector_files import text_vectors
 from affectprep.text import engine
-from affectprep.text.blocks import in_blocks
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.own_factors import OwnFactor
+from affectprep.text.raw import in_blocks
 from affectprep.text.recipes import Recipe
 from affectprep.text.tokens import Tokens
 

@@ -16,7 +16,8 @@ from affectprep.errors import UserError
 from affectprep.files import content_digest, whole_folder
 from affectprep.study.stages import STAGES
 from affectprep.study.store import Entry
-from affectprep.text.blocks import VOCABULARY, blocks_of
+from affectprep.text.blocks import VOCABULARY
+from affectprep.text.raw import LENGTHS, raw_blocks
 
 LIBRARIES = ("numpy", "numba", "gensim", "sklearn", "keras", "keras_hub", "tensorflow", "jax")
 
@@ -63,16 +64,27 @@ def logged(log: str) -> Iterator[None]:
 
 
 def _verify_inputs(entry: Entry) -> None:
-    """Only what the job reads, so that a shard's job does not read the whole corpus."""
+    """Checksums only of what the job reads, so that no shard's job reads the whole corpus."""
+    if entry.stage == "annotated":
+        entry.inputs["lexicons"][0].verify()
+        _verify_own_blocks(entry)
+        return
     for earlier in entry.upstream:
-        only = None
-        if entry.stage == "annotated" and earlier.stage == "texts":
-            only = {block.name for block in blocks_of(earlier.path, entry.shard, entry.shards)}
+        if entry.stage == "texts" and entry.shards > 1:
+            earlier.verify(only=set())
         elif entry.stage == "audits" or (
             entry.stage == "cooccurrences" and earlier.shard != entry.shard
         ):
-            only = {VOCABULARY, "audit.json"}
-        earlier.verify(only)
+            earlier.verify({VOCABULARY, "audit.json"})
+        else:
+            earlier.verify()
+
+
+def _verify_own_blocks(entry: Entry) -> None:
+    blocks = raw_blocks(entry.shards_of("text"))[entry.shard :: entry.shards]
+    used = [path for block in blocks for path, _, _ in block.lines]
+    for text in entry.inputs["text"]:
+        text.verify({LENGTHS, *(path.name for path in used if path.parent == text.path)})
 
 
 def _versions() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from affectprep.sources.records import sources
 from affectprep.sources.rows import Row
 from affectprep.sources.wikitext import plain
 from affectprep.study.store import FILES, Entry
-from affectprep.text.blocks import blocks_of, read_documents, write_documents
+from affectprep.text.raw import read_documents, write_documents
 
 
 def fetch(entry: Entry, folder: Path, threads: int) -> dict[str, Any] | None:
@@ -38,13 +38,12 @@ def lexicons(entry: Entry, folder: Path, threads: int) -> None:
 def read(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     settings, path = entry.settings, entry.job.get("path")
     if settings["kind"] == "corpus":
+        share = entry.shard, entry.shards
         if path:
-            documents = corpora.documents(members(path), settings["text"])
+            documents = corpora.documents(members(path, "*", *share), settings["text"])
         else:
-            documents = reading.read(sources()[entry.name], entry.input("source") / FILES)
-        if not (count := write_documents(_up_to(settings["words"], documents), folder)):
-            raise UserError(f"{path} holds no text.")
-        return {"documents": count}
+            documents = reading.read(sources()[entry.name], entry.input("source") / FILES, *share)
+        return {"documents": write_documents(_up_to(settings["words"], documents), folder)}
 
     if path:
         data = read_own(path, settings["text"], settings["label"], settings["split"])
@@ -59,8 +58,7 @@ def read(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
 def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     text = entry.input("text")
     known = read_json(text / "labels.json")
-    texts = (document for block in blocks_of(text) for document in read_documents(block))
-    rows = list(map(Row, texts, known["labels"], known["parts"]))
+    rows = list(map(Row, read_documents(text), known["labels"], known["parts"]))
     try:
         made = splits.split(rows, **entry.settings)
     except UserError as error:

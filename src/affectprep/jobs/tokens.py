@@ -3,26 +3,29 @@
 from pathlib import Path
 from typing import Any
 
+from affectprep.errors import UserError
 from affectprep.files import read_json, write_json
 from affectprep.study.store import Entry
 from affectprep.text import engine
 from affectprep.text.audit import Audit
-from affectprep.text.blocks import Corpus, blocks_of, read_documents, write_shard
+from affectprep.text.blocks import Corpus, blocks_of, write_shard
 from affectprep.text.habits import habits
 from affectprep.text.lexicons import Lexicons
+from affectprep.text.raw import RawBlock, raw_blocks
 from affectprep.text.tokens import Tokens
 
 
 def annotate(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     lexicons = Lexicons(entry.input("lexicons"))
 
-    def annotated(block: Path) -> tuple[str, Tokens]:
-        tokens = engine.annotate(read_documents(block), lexicons)
-        write_json(folder / f"answers-{block.stem}.json", engine.slow_answers(tokens, lexicons))
-        return block.stem, tokens
+    def annotated(block: RawBlock) -> tuple[str, Tokens]:
+        tokens = engine.annotate(block, lexicons)
+        write_json(folder / f"answers-{block.name}.json", engine.slow_answers(tokens, lexicons))
+        return block.name, tokens
 
-    blocks = blocks_of(entry.input("text"), entry.shard, entry.shards)
-    return {"tokens": write_shard(map(annotated, blocks), folder)}
+    if not (blocks := raw_blocks(entry.shards_of("text"))):
+        raise UserError(f"{entry.inputs['text'][0].job.get('path', entry.name)} holds no text.")
+    return {"tokens": write_shard(map(annotated, blocks[entry.shard :: entry.shards]), folder)}
 
 
 def apply(entry: Entry, folder: Path, threads: int) -> None:

@@ -10,7 +10,8 @@ from affectprep.classifiers.predictions import Predictions
 from affectprep.report.grid import Grid, Item
 from affectprep.sources.splits import TEST, Splits
 from affectprep.study.plan import RANDOM, Cell
-from affectprep.text.blocks import Corpus, blocks_of, read_documents
+from affectprep.text.blocks import Corpus
+from affectprep.text.raw import read_documents
 
 EACH_WAY, LONGEST = 3, 240
 
@@ -44,7 +45,7 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
     (test, after), (_, before) = _unanimous(cell), _unanimous(baseline)
     classes = Splits.load(run.input("splits")).classes
     source = run.inputs["splits"][0].input("text")
-    texts = [text for block in blocks_of(source) for text in read_documents(block)]
+    texts = list(read_documents(source))
     tokens = list(Corpus(run.shards_of("tokens")).whole().lines())
 
     differs = (before != after) & (before >= 0) & (after >= 0)

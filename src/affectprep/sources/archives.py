@@ -29,6 +29,7 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9]1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_SPREADSHEETS = (".xlsx", ".xlsm", ".ods")  # zip archives that are read as they are
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
 
@@ -38,6 +39,9 @@ class Member:
     place: str  # for messages
     stream: io.BufferedReader
     path: Path | None = None  # if it lies on disk as it is
+    # The bytes that fall to this shard. Whoever has the first reads all that cannot be parted.
+    start: int = 0
+    stop: int | None = None
 
     def text(self) -> str:
         """All of a small file, with every kind of line end as a newline."""
@@ -59,14 +63,24 @@ class Member:
             yield path
 
 
-def members(path: Path, pattern: str = "*") -> Iterator[Member]:
-    """Each plain file whose name matches. One must be read before the next is asked for."""
-    for file in visible_files(path):
-        name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-        with file.open("rb") as stream:
-            for member in _open(Member(name, str(file), stream, file), _Budget(file), 0):
-                if fnmatchcase(member.name, pattern):
-                    yield member
+def members(path: Path, pattern: str = "*", shard: int = 0, shards: int = 1) -> Iterator[Member]:
+    """Each plain file whose name matches. One must be read before the next is asked for.
+
+    With the files laid end to end, each shard has an equal stretch of their bytes.
+    """
+    sizes = {file: max(1, file.stat().st_size) for file in visible_files(path)}
+    start, stop = (sum(sizes.values()) * edge // shards for edge in (shard, shard + 1))
+    for file, size in sizes.items():
+        if max(start, 0) < min(stop, size):
+            name = file.relative_to(path).as_posix() if path.is_dir() else file.name
+            share = max(start, 0), stop if stop < size else None
+            with file.open("rb") as stream:
+                for member in _open(
+                    Member(name, str(file), stream, file, *share), _Budget(file), 0
+                ):
+                    if fnmatchcase(member.name, pattern):
+                        yield member
+        start, stop = start - size, stop - size
 
 
 class _Budget:
@@ -116,19 +130,24 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
         return _open(Member(name.removeprefix("./"), place, buffered), budget, depth + 1)
 
     head = file.stream.peek(512)
-    for magic, decompress in _DECOMPRESSORS.items():
-        if re.match(magic, head):
-            name = re.sub(r"\.(gz|bz2|xz)$", "", file.name)
-            yield from inner(name, file.place, decompress(file.stream))
-            return
-    if head[257:262] == b"ustar":
+    decompress = next((way for magic, way in _DECOMPRESSORS.items() if re.match(magic, head)), None)
+    is_tar = head[257:262] == b"ustar"
+    is_zip = head.startswith(b"PK\3\4") and not file.name.lower().endswith(_SPREADSHEETS)
+    if not (decompress or is_tar or is_zip):
+        yield file
+    elif file.start:
+        return
+    elif decompress:
+        name = re.sub(r"\.(gz|bz2|xz)$", "", file.name)
+        yield from inner(name, file.place, decompress(file.stream))
+    elif is_tar:
         with _reporting_damage(file.place), tarfile.open(fileobj=file.stream, mode="r|") as tar:
             for entry in tar:
                 if entry.isfile() and not is_hidden(entry.name):
                     place = f"{file.place}: {entry.name}"
                     yield from inner(entry.name, place, tar.extractfile(entry))
             file.stream.read()  # a compressor's checksum comes last
-    elif head.startswith(b"PK\3\4") and not file.name.lower().endswith((".xlsx", ".xlsm", ".ods")):
+    else:
         with (
             file.on_disk() as path,
             _reporting_damage(file.place),
@@ -143,8 +162,6 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
                 if not item.is_dir() and not is_hidden(item.filename):
                     with archive.open(item) as stream:
                         yield from inner(item.filename, f"{file.place}: {item.filename}", stream)
-    else:
-        yield file
 
 
 @contextmanager

@@ -32,28 +32,85 @@ def paragraphs(files: Iterable[Member]) -> Iterator[str]:
 
 
 def _read(file: Member, text: str) -> Iterator[str]:
-    head = file.stream.peek(64).removeprefix(b"\xef\xbb\xbf").lstrip()
-    suffix = file.name.lower().rpartition(".")[2]
-    stream = io.TextIOWrapper(file.stream, encoding="utf-8-sig")
+    kind = _format(file)
+    if file.start and kind not in ("database", "lines", "json lines"):
+        return
     try:
-        if head.startswith(b"SQLite format 3"):
-            yield from _wikipedia_database(file)
-        elif re.match(rb"(<\?xml[^>]*>\s*)?<mediawiki", head):
-            yield from _mediawiki(file)
-        elif b"\0" in head:
-            raise UnicodeError("it holds zero bytes, as UTF-16 and binary files do")
-        elif head.startswith(b"<doc "):
-            yield from _wikiextractor(stream, file.place)
-        elif suffix in ("json", "jsonl", "ndjson") or head.startswith(b'{"'):
-            yield from (_field(record, text, at) for at, record in json_records(stream, file.place))
-        elif suffix in ("csv", "tsv"):
-            yield from _table(stream, file.place, text)
-        else:
-            yield from _lines(stream)
+        match kind:
+            case "database":
+                yield from _wikipedia_database(file)
+            case "mediawiki":
+                yield from _mediawiki(file)
+            case "binary":
+                raise UnicodeError("it holds zero bytes, as UTF-16 and binary files do")
+            case "wikiextractor":
+                yield from _wikiextractor(_whole(file), file.place)
+            case "table":
+                yield from _table(_whole(file), file.place, text)
+            case "lines":
+                yield from _lines(_own_lines(file))
+            case _:
+                stream = _whole(file) if kind == "json" else _own_lines(file)
+                place = file.place + f" from byte {file.start:,}" * bool(file.start)
+                yield from (_field(record, text, at) for at, record in json_records(stream, place))
     except UnicodeError as error:
         raise UserError(f"{file.place} is not UTF-8 text ({error}). Save it as UTF-8.") from error
     except (ElementTree.ParseError, sqlite3.DatabaseError) as error:
         raise UserError(f"{file.place} is damaged or cut off ({error}).") from error
+
+
+def _format(file: Member) -> str:
+    head = file.stream.peek(64).removeprefix(b"\xef\xbb\xbf").lstrip()
+    suffix = file.name.lower().rpartition(".")[2]
+    if head.startswith(b"SQLite format 3"):
+        return "database"
+    if re.match(rb"(<\?xml[^>]*>\s*)?<mediawiki", head):
+        return "mediawiki"
+    if b"\0" in head:
+        return "binary"
+    if head.startswith(b"<doc "):
+        return "wikiextractor"
+    if suffix in ("jsonl", "ndjson") and re.match(rb'\{"[^\n]*(\}\s*\n|[^\n]\Z)', head):
+        return "json lines"
+    if suffix in ("json", "jsonl", "ndjson") or head.startswith(b'{"'):
+        return "json"
+    return "table" if suffix in ("csv", "tsv") else "lines"
+
+
+def _whole(file: Member) -> TextIO:
+    return io.TextIOWrapper(file.stream, encoding="utf-8-sig")
+
+
+def _own_lines(file: Member) -> TextIO:
+    """Those that start within the shard's bytes."""
+    if not file.start and file.stop is None:
+        return _whole(file)
+
+    def line_start(byte: int) -> int:
+        file.stream.seek(max(0, byte - 1))
+        while byte and file.stream.readline(2**20)[-1:] not in (b"\n", b""):
+            pass
+        return file.stream.tell()
+
+    stop = file.stream.seek(0, io.SEEK_END) if file.stop is None else line_start(file.stop)
+    start = line_start(file.start)
+    stretch: Any = _Stretch(file.stream, stop - start)
+    return io.TextIOWrapper(io.BufferedReader(stretch), encoding="utf-8" if start else "utf-8-sig")
+
+
+class _Stretch(io.RawIOBase):
+    """The next bytes of a stream."""
+
+    def __init__(self, stream: io.BufferedReader, size: int) -> None:
+        self.stream, self.left = stream, size
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self.stream.readinto(memoryview(buffer)[: self.left])
+        self.left -= size
+        return size
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
@@ -138,10 +195,22 @@ def _mediawiki(file: Member) -> Iterator[str]:
 
 
 def _wikipedia_database(file: Member) -> Iterator[str]:
-    """Kaggle's file has one row per section."""
+    """Kaggle's file has one row per section. A shard takes the articles that start in its rows."""
     with file.on_disk() as path:
         address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
         with closing(sqlite3.connect(address, uri=True)) as database:
-            rows = database.execute("SELECT ARTICLE_ID, SECTION_TEXT FROM ARTICLES ORDER BY rowid")
-            for _, sections in groupby(rows, key=lambda row: row[0]):
-                yield Wikitext("\n\n".join(text or "" for _, text in sections))
+            (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM ARTICLES").fetchone()
+            size = path.stat().st_size
+            start, stop = ((last + 1) * byte // size for byte in (file.start, file.stop or size))
+            # From the row before, which tells whether the first article began in another shard.
+            rows = database.execute(
+                "SELECT ARTICLE_ID, rowid, SECTION_TEXT FROM ARTICLES WHERE rowid >="
+                " coalesce((SELECT max(rowid) FROM ARTICLES WHERE rowid < ?1), ?1) ORDER BY rowid",
+                [start],
+            )
+            for _, group in groupby(rows, key=lambda row: row[0]):
+                _, numbers, sections = zip(*group, strict=True)
+                if numbers[0] >= stop:
+                    return
+                if numbers[0] >= start:
+                    yield Wikitext("\n\n".join(text or "" for text in sections))

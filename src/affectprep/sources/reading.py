@@ -12,7 +12,7 @@ from affectprep.sources.records import Source
 from affectprep.sources.rows import Labelled, fingerprint
 
 
-def read(source: Source, folder: Path) -> Iterator[Any]:
+def read(source: Source, folder: Path, shard: int = 0, shards: int = 1) -> Iterator[Any]:
     """A corpus's documents, a dataset's rows, or the parts of some language data."""
     reader = getattr(
         {"corpus": corpora, "vectors": vector_files}.get(source.kind, published), source.reader
@@ -20,7 +20,7 @@ def read(source: Source, folder: Path) -> Iterator[Any]:
     options: dict[str, Any] = dict(source.options)
     skip = options.pop("skip", None)
     try:
-        for item in reader(members(folder, source.members), **options):
+        for item in reader(members(folder, source.members, shard, shards), **options):
             if not (skip and item.label in skip):
                 yield item
     except (ValueError, LookupError, AttributeError, ZeroDivisionError, csv.Error) as error:

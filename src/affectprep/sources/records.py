@@ -40,6 +40,11 @@ class Source(BaseModel):
     words: int = 0  # roughly, for estimates of time and memory
     stands_for: str = ""  # the paper's source that this one replaces
 
+    @property
+    def is_divisible(self) -> bool:
+        """Whether several jobs can each read a part of it."""
+        return self.reader == "documents" and "first" not in self.options
+
     def file_names(self) -> list[str]:
         names = []
         for name in self.files:

@@ -76,23 +76,20 @@ class Entry:
         return record
 
     def verify(self, only: set[str] | None = None) -> None:
-        """That its files, or some of them, are those that its job wrote."""
+        """That its files are those that its job wrote. Beyond `only`, their sizes must do."""
         expected = self.record()["files"]
         found = {f.relative_to(self.path).as_posix() for f in visible_files(self.path)} - {RECORD}
         for name in sorted(found | expected.keys()):
+            file = self.path / name
             if name not in found or name not in expected:
                 raise damaged(
-                    self.path / name,
-                    "it is missing" if name in expected else "it is foreign",
-                    self.path,
+                    file, "it is missing" if name in expected else "it is foreign", self.path
                 )
-            if (only is None or name in only) and _checksum(self.path / name) != expected[name]:
-                hint = " To use a word list of your own, name it under `lists:` in the study." * (
-                    self.stage == "lexicons"
-                )
-                raise UserError(
-                    f"{damaged(self.path / name, 'it is not what was written', self.path)}{hint}"
-                )
+            in_full = only is None or name in only
+            if not expected[name].startswith(_checksum(file) if in_full else _size(file)):
+                hint = " To use a word list of your own, name it under `lists:` in the study."
+                error = damaged(file, "it is not what was written", self.path)
+                raise UserError(f"{error}{hint * (self.stage == 'lexicons')}")
 
 
 def ancestry(entries: list[Entry], through_finished: bool = True) -> Iterator[Entry]:
@@ -111,9 +108,13 @@ def ancestry(entries: list[Entry], through_finished: bool = True) -> Iterator[En
         yield from visit(entry)
 
 
+def _size(path: Path) -> str:
+    return f"{path.stat().st_size} bytes"
+
+
 def _checksum(path: Path) -> str:
-    crc = size = 0
+    crc = 0
     with path.open("rb") as file:
         while data := file.read(2**20):
-            crc, size = zlib.crc32(data, crc), size + len(data)
-    return f"{size} bytes, crc32 {crc:08x}"
+            crc = zlib.crc32(data, crc)
+    return f"{_size(path)}, crc32 {crc:08x}"

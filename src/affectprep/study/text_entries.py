@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -71,6 +72,15 @@ class TextEntries:
             "texts", name, settings, words=min(words, settings.get("words") or words), **fields
         )
 
+    def _readers(self, kind: str, name: str) -> list[Entry]:
+        """The shards share the reading of a corpus, unless only its first documents are wanted."""
+        text = self.text(kind, name)
+        if kind == "dataset" or (given := self.study.corpus(name)).words:
+            return [text]
+        if not given.path and not sources()[name].is_divisible:
+            return [text]
+        return _in_shards(text, given.shards)
+
     @once
     def splits(self, dataset: str) -> Entry:
         given, text = self.study.dataset(dataset), self.text("dataset", dataset)
@@ -86,20 +96,10 @@ class TextEntries:
     def annotated(self, kind: str, name: str) -> list[Entry]:
         text = self.text(kind, name)
         shards = self.study.corpus(name).shards if kind == "corpus" else 1
-        inputs = {"text": [text], "lexicons": [self.lexicons()]}
+        inputs = {"text": self._readers(kind, name), "lexicons": [self.lexicons()]}
         settings = {"factors": STAGES["tokens"].version}  # it keeps the slow factors' answers
-        return [
-            self._entry(
-                "annotated",
-                text.name,
-                settings,
-                inputs=inputs,
-                shard=s,
-                shards=shards,
-                words=text.words // shards,
-            )
-            for s in range(shards)
-        ]
+        whole = self._entry("annotated", text.name, settings, inputs=inputs, words=text.words)
+        return _in_shards(whole, shards)
 
     @once
     def recipe(self, name: str, other: str) -> tuple[Recipe, dict[str, Any]]:
@@ -183,6 +183,12 @@ def readable(name: str) -> str:
 
 def words_of(shards: list[Entry]) -> int:
     return sum(shard.words for shard in shards)
+
+
+def _in_shards(whole: Entry, shards: int) -> list[Entry]:
+    return [
+        replace(whole, shard=s, shards=shards, words=whole.words // shards) for s in range(shards)
+    ]
 
 
 def _guess_words(path: Path) -> int:

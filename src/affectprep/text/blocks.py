@@ -1,9 +1,5 @@
-"""Text on disk, in blocks of bounded size. Each of n shards works on every n-th block.
+"""Tokens on disk, in the blocks that their raw text was cut into."""
 
-Blocks are cut without regard to shards, so their number changes no result.
-"""
-
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,45 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from affectprep.files import pack_words, read_arrays, unpack_words, write_arrays
-from affectprep.sources.wikitext import Wikitext, plain
 from affectprep.text.tokens import Kind, Tokens, intern, offsets_of
 
-BLOCK_CHARACTERS = 26_000_000  # a little over four million words
 VOCABULARY = "vocabulary.npz"
 
 
-def in_blocks(documents: Iterable[str], size: int = BLOCK_CHARACTERS) -> Iterator[list[str]]:
-    block, characters = [], 0
-    for document in documents:
-        block.append(document)
-        characters += len(document) + 1
-        if characters >= size:
-            yield block
-            block, characters = [], 0
-    if block:
-        yield block
-
-
-def write_documents(documents: Iterable[str], folder: Path, size: int = BLOCK_CHARACTERS) -> int:
-    """Returns how many there were."""
-    count = 0
-    for number, block in enumerate(in_blocks(documents, size)):
-        with (folder / f"block-{number:06}.jsonl").open("w") as file:
-            for document in block:
-                record = {"wikitext": document} if isinstance(document, Wikitext) else document
-                file.write(json.dumps(record) + "\n")
-        count += len(block)
-    return count
-
-
-def blocks_of(folder: Path, shard: int = 0, shards: int = 1) -> list[Path]:
-    return sorted(folder.glob("block-*"))[shard::shards]
-
-
-def read_documents(block: Path) -> Iterator[str]:
-    with block.open() as file:
-        for record in map(json.loads, file):
-            yield record if isinstance(record, str) else plain(Wikitext(record["wikitext"]))
+def blocks_of(folder: Path) -> list[Path]:
+    return sorted(folder.glob("block-*"))
 
 
 def write_shard(blocks: Iterable[tuple[str, Tokens]], folder: Path) -> int:
