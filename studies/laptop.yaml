@@ -48,6 +48,7 @@ models:
     length: 64
     masking: 0.25
     next_sentence: false
+    head_start: true # without it, this small a BERT stays at a unigram model's loss
     batch: 32
     tokens: 12000000
     learning_rate: 0.001

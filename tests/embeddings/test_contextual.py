@@ -61,6 +61,14 @@ def test_it_beats_unigrams_and_reads_context(tmp_path, kind):
     )
 
 
+def test_a_head_start_takes_a_small_bert_past_unigrams_on_real_text(tmp_path):
+    text = corpus(tmp_path, [document.lower() for document in list(tiny.nltk_text())[::12]])
+    small = SMALL["bert"] | {"dimensions": 64, "vocabulary": 300, "batch": 32, "masking": 0.25}
+    small |= {"next_sentence": False, "learning_rate": 0.003, "tokens": 250_000}
+    _, facts = trained(tmp_path / "model", text, "bert", head_start=True, **small)
+    assert facts["held_out_loss"] < facts["unigram_loss"] - 0.2
+
+
 def test_elmo_never_sees_the_token_it_predicts():
     from affectprep.embeddings import elmo
 

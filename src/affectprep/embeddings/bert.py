@@ -12,7 +12,7 @@ from keras import ops
 from keras_hub.layers import MaskedLMHead
 from keras_hub.models import BertBackbone
 
-from affectprep.embeddings import Training, bert_examples, pretraining, wordpiece
+from affectprep.embeddings import Training, bert_examples, bert_start, pretraining, wordpiece
 from affectprep.embeddings.bert_features import Features
 from affectprep.embeddings.settings import Bert
 from affectprep.files import write_text
@@ -32,6 +32,9 @@ def train(job: Training[Bert]) -> dict[str, Any]:
     devices = pretraining.start(job)
     with devices.scope():
         model = build(settings, len(vocabulary), steps)
+        if settings.head_start:
+            bert_start.know_frequencies(model.head, _piece_counts(job, tokenizer))
+            bert_start.attend_to_neighbours(model.backbone)
     facts = pretraining.pretrain(model, partial(_rounds, job, tokenizer), steps, tokens_a_step, job)
     pretraining.save_weights(job.folder / WEIGHTS, model.backbone)
     return (
@@ -177,9 +180,12 @@ def _held_out_losses(job: Training[Bert], model: Pretrainer, tokenizer: Any) -> 
     )
     chosen = batch["chosen"] > 0
     losses = model.predict(batch, batch_size=settings.batch, verbose=0)
+    unigram = pretraining.unigram_loss(_piece_counts(job, tokenizer), batch["answers"][chosen])
+    return {"held_out_loss": float(losses[chosen].mean()), "unigram_loss": unigram}
 
+
+def _piece_counts(job: Training[Bert], tokenizer: Any) -> np.ndarray:
     counts = pretraining.training_counts(job.corpus)
     pieces, starts = wordpiece.pieces(tokenizer, list(counts), np.arange(len(counts)))
-    uses = np.bincount(pieces, np.repeat(list(counts.values()), np.diff(starts)), size)
-    unigram = pretraining.unigram_loss(uses, batch["answers"][chosen])
-    return {"held_out_loss": float(losses[chosen].mean()), "unigram_loss": unigram}
+    uses = np.repeat(list(counts.values()), np.diff(starts))
+    return np.bincount(pieces, uses, tokenizer.get_vocab_size())

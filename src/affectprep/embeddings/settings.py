@@ -111,6 +111,8 @@ class Bert(Neural):
     dropout: float = Field(0.1, ge=0, lt=1)
     masking: float = Field(0.15, gt=0, lt=1)
     next_sentence: bool = True
+    # At its default it is no part of an embedding's identity, so that stored ones stay valid.
+    head_start: bool = Field(False, exclude_if=lambda given: not given)
     batch: PositiveInt = 256
     tokens: PositiveInt = 1_000_000 * 256 * 512  # the budget, in word pieces
     learning_rate: PositiveFloat = 1e-4

@@ -23,6 +23,7 @@ from affectprep.sources.records import sources
 from affectprep.study.store import ancestry
 
 FULL_SHADE = 5  # points of gain at which a cell's colour is strongest
+NO_SIZES = "set_a threads checkpoint_every max_features_gb memory_mb device devices backend".split()
 
 
 def write_report(results: Results, name: str = "report.html") -> Path:
@@ -90,25 +91,14 @@ def _sizes(results: Results) -> Iterator[list[Item]]:
         cell.model for cell in cells if cell.corpus and cell.model not in LINEAR
     ):
         ours = study.model(name)
-        defaults = TYPES[ours.type](type=ours.type).model_dump(
-            exclude={
-                "set_a",
-                "threads",
-                "checkpoint_every",
-                "max_features_gb",
-                "memory_mb",
-                "device",
-                "devices",
-                "backend",
-            }
-        )
-        changed = [key for key, value in defaults.items() if getattr(ours, key) != value]
+        defaults = dict(TYPES[ours.type](type=ours.type))
+        changed = [key for key, value in ours if value != defaults[key] and key not in NO_SIZES]
         yield [
             name,
             *(
                 ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)
                 or "the same"
-                for values in (ours.model_dump(), defaults)
+                for values in (dict(ours), defaults)
             ),
         ]
     for name in dict.fromkeys(cell.dataset for cell in cells):
