@@ -4,7 +4,7 @@ CORES ?= all
 CONFIG = $(if $(filter quick,$(STUDY)),config.yaml,studies/$(STUDY).yaml)
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: study install test lint format bench
+.PHONY: study install test faults lint format bench
 
 study: install
 	$(RUN) snakemake --cores $(CORES) --quiet rules --configfile $(CONFIG)
@@ -19,6 +19,9 @@ install: .venv/installed
 
 test: lint
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+faults: install
+	$(RUN) pytest -m faults
 
 lint: install
 	$(RUN) ruff check .

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
-# Let the environment import the very affectprep that runs the workflow, which the Snakefile names.
+# Let the environment import whichever affectprep runs the workflow. The Snakefile says where it is.
 set -euo pipefail
-ln -sfn "$AFFECTPREP_PACKAGE" "$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/affectprep"
+packages="$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
+echo 'import os, sys; sys.path += filter(None, [os.getenv("AFFECTPREP_PATH")])' >"$packages/affectprep.pth"

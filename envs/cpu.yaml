@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
   - pip:
       - beautifulsoup4>=4.13,<5

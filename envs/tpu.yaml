@@ -4,11 +4,12 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
   - pip:
       - beautifulsoup4>=4.13,<5
       - filelock>=3.16
+      - gensim==4.4.0
       - keras==3.15.1
       - keras-hub==0.32.0
       - numba==0.68.1

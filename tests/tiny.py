@@ -6,6 +6,7 @@ import os
 import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -129,6 +130,25 @@ def command(*arguments, ok=True, **options):
     done.output = done.stdout + done.stderr
     assert (done.returncode == 0) == ok, done.output[-6000:]
     return done
+
+
+def start(*arguments):
+    """In a process group of its own, as a terminal starts it."""
+    return subprocess.Popen(
+        arguments,
+        env=environment(),
+        start_new_session=True,
+        # A test run that was started in the background would hand on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def stop(process, how):
+    """And do what the docs say to do after it."""
+    os.killpg(process.pid, how)
+    assert process.wait(300) != 0
+    if how == signal.SIGKILL:
+        command("snakemake", "--unlock")
 
 
 def snakemake(*arguments, **options):

@@ -1,9 +1,7 @@
 """Whatever goes wrong, a restart ends with the scores of an undisturbed run."""
 
-import os
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -24,24 +22,12 @@ def scores(cell):
 
 def interrupt(stage, how, *arguments):
     """As soon as a job of this stage has begun to write."""
-    options = {
-        "env": tiny.environment(),
-        "stdout": subprocess.DEVNULL,
-        "stderr": subprocess.DEVNULL,
-    }
-    # A test run that was started in the background would hand on its deafness to Ctrl-C.
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     before = set(Path("results/store", stage).glob(".*.partial"))
-    process = subprocess.Popen(
-        ["snakemake", *arguments, "--cores", "1"], start_new_session=True, **options
-    )
+    process = tiny.start("snakemake", *arguments, "--cores", "1")
     while not set(Path("results/store", stage).glob(".*.partial")) - before:
         assert process.poll() is None, f"no job of {stage} was seen"
         time.sleep(0.001)
-    os.killpg(process.pid, how)
-    assert process.wait() != 0
-    if how == signal.SIGKILL:
-        tiny.command("snakemake", "--unlock")
+    tiny.stop(process, how)
 
 
 def test_kills_and_ctrl_c(project, finished_template):

@@ -20,7 +20,7 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
         for path in snakemake.configfiles:
             read_config(Path(path))  # stricter than Snakemake's own reading
         workflow = Workflow(Plan.of(config))
-    os.environ["AFFECTPREP_PACKAGE"] = str(Path(__file__).parents[1])  # for envs/
+    os.environ["AFFECTPREP_PATH"] = str(Path(__file__).parents[2])  # for envs/
     prepare_dag = snakemake._prepare_dag
 
     # The targets and the executor are not known while a Snakefile is read, and there is no
