@@ -90,6 +90,7 @@ def test_shards_share_the_reading_evenly(tmp_path, name):
             database.execute("CREATE TABLE ARTICLES (ARTICLE_ID, SECTION_TEXT)")
             rows = [(text, section) for text in texts for section in (text, "", None)]
             database.executemany("INSERT INTO ARTICLES VALUES (?, ?)", rows)
+            database.execute("UPDATE ARTICLES SET rowid = rowid - 1000")
             database.commit()
     elif name == "folder":
         path.mkdir()
@@ -100,6 +101,11 @@ def test_shards_share_the_reading_evenly(tmp_path, name):
         path.write_text("\r\n".join(lines), "utf-8-sig")
     assert documents(path) == texts
     assert list(map(len, shares(path, 7))) == pytest.approx([120 / 7] * 7, abs=1.5)
+
+
+def test_an_object_laid_out_over_long_lines_is_not_parted(tmp_path):
+    (tmp_path / "a.jsonl").write_text(f'{{"id": "{"1" * 20_000}",\n"text": "a"}}')
+    assert documents(tmp_path / "a.jsonl") == ["a"]
 
 
 def test_real_dump_and_news_files():
@@ -127,6 +133,7 @@ def test_a_very_long_line_is_parted_between_words(tmp_path):
         ("a.txt", "cafe".encode("utf-16"), "not UTF-8"),
         ("a.gz", gzip.compress(b"text " * 1000)[:-12], "cut off"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
+        ("a.jsonl", b'{"text": "a"}\n' * 80 + b'{"text"}\n', "line 81: not valid JSON"),
         ("a.jsonl", b'{"words": "a"}\n', "cannot tell which column holds the text.*'words'"),
         ("a.csv", b'id,text\n1,"open\n2,b\n', "line 3"),
         ("wiki_00", b'<doc id="1">\ntext\n', "cut off"),
@@ -135,8 +142,9 @@ def test_a_very_long_line_is_parted_between_words(tmp_path):
 )
 def test_bad_input_is_named(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
-    with pytest.raises(UserError, match=f"{name}.*{message}"):
-        documents(tmp_path / name)
+    for shards in (1, 4):
+        with pytest.raises(UserError, match=f"{name}.*{message}"):
+            shares(tmp_path / name, shards)
 
 
 def test_an_archive_that_expands_too_far_is_refused(tmp_path, monkeypatch):

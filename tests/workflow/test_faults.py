@@ -11,6 +11,7 @@ from affectprep.errors import UserError
 from affectprep.files import read_json
 from affectprep.jobs import build
 from affectprep.study.plan import Plan
+from affectprep.text.blocks import Corpus
 from tests import tiny
 
 CELL = "results/tiny/cells/main/cbow/post/reviews.json"
@@ -70,6 +71,33 @@ def test_a_truncated_or_foreign_file_is_reported_by_name(finished, role):
         damage()
         with pytest.raises(UserError, match=f"{path} is damaged"):
             build(run)
+
+
+def test_shards_never_mix_a_damaged_source_with_its_replacement(project, monkeypatch):
+    Path("mirror/news").mkdir(parents=True)
+    for number in (1, 2, 3):
+        Path(f"mirror/news/articles{number}.csv").write_text("content\n" + "good\n" * 47_000)
+    monkeypatch.setenv("AFFECTPREP_MIRROR", "mirror")
+    monkeypatch.setenv("AFFECTPREP_CACHE", "cache")
+    annotated = Plan.of(tiny.config(corpora__news={"shards": 2})).entries.annotated(
+        "corpus", "news"
+    )
+    first, second = annotated[0].inputs["text"]
+    build(source := first.inputs["source"][0])
+    file = source.path / "files/articles3.csv"
+    file.write_text(file.read_text().replace("good", "evil"))
+    build(second)
+    with pytest.raises(UserError, match=f"{file} is damaged"):
+        build(first)
+
+    shutil.rmtree("cache")
+    build(source)
+    build(first)
+    with pytest.raises(UserError, match="news was fetched again"):
+        build(annotated[0])
+    build(second)
+    tiny.build_all(annotated)
+    assert Corpus([shard.path for shard in annotated]).counts == {"good": 141_000}
 
 
 def test_a_file_that_changes_while_the_study_runs_is_not_stored(project):

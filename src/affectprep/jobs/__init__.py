@@ -70,8 +70,8 @@ def _verify_inputs(entry: Entry) -> None:
         _verify_own_blocks(entry)
         return
     for earlier in entry.upstream:
-        if entry.stage == "texts" and entry.shards > 1:
-            earlier.verify(only=set())
+        if entry.stage == "texts" and entry.shard > 0:
+            earlier.verify(only=set())  # the first shard's job checks the source for all
         elif entry.stage == "audits" or (
             entry.stage == "cooccurrences" and earlier.shard != entry.shard
         ):
@@ -81,9 +81,15 @@ def _verify_inputs(entry: Entry) -> None:
 
 
 def _verify_own_blocks(entry: Entry) -> None:
+    texts = entry.inputs["text"]
+    if len({text.record().get("fetched") for text in texts}) > 1:
+        raise UserError(
+            f"{entry.name} was fetched again while its shards were being read. Delete the folders"
+            f" {texts[0].path.with_suffix('.*')} and run again."
+        )
     blocks = raw_blocks(entry.shards_of("text"))[entry.shard :: entry.shards]
     used = [path for block in blocks for path, _, _ in block.lines]
-    for text in entry.inputs["text"]:
+    for text in texts:
         text.verify({LENGTHS, *(path.name for path in used if path.parent == text.path)})
 
 

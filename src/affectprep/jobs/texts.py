@@ -12,7 +12,7 @@ from affectprep.sources.own import read_own
 from affectprep.sources.records import sources
 from affectprep.sources.rows import Row
 from affectprep.sources.wikitext import plain
-from affectprep.study.store import FILES, Entry
+from affectprep.study.store import FILES, RECORD, Entry
 from affectprep.text.raw import read_documents, write_documents
 
 
@@ -38,12 +38,7 @@ def lexicons(entry: Entry, folder: Path, threads: int) -> None:
 def read(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     settings, path = entry.settings, entry.job.get("path")
     if settings["kind"] == "corpus":
-        share = entry.shard, entry.shards
-        if path:
-            documents = corpora.documents(members(path, "*", *share), settings["text"])
-        else:
-            documents = reading.read(sources()[entry.name], entry.input("source") / FILES, *share)
-        return {"documents": write_documents(_up_to(settings["words"], documents), folder)}
+        return _read_corpus(entry, folder)
 
     if path:
         data = read_own(path, settings["text"], settings["label"], settings["split"])
@@ -65,6 +60,18 @@ def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
         raise UserError(f"{entry.name}: {error}") from None
     made.save(folder)
     return {"rows": {part: len(made.rows(0, role)) for role, part in enumerate(splits.PARTS)}}
+
+
+def _read_corpus(entry: Entry, folder: Path) -> dict[str, Any]:
+    settings, share, facts = entry.settings, (entry.shard, entry.shards), {}
+    if path := entry.job.get("path"):
+        documents = corpora.documents(members(path, "*", *share), settings["text"])
+    else:
+        source = entry.input("source")
+        documents = reading.read(sources()[entry.name], source / FILES, *share)
+        # Fetched again, a source may be packed otherwise, and its bytes then fall to other shards.
+        facts["fetched"] = (source / RECORD).stat().st_mtime_ns
+    return facts | {"documents": write_documents(_up_to(settings["words"], documents), folder)}
 
 
 def _up_to(words: int | None, documents: Iterable[str]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from affectprep.sources.records import sources
 from affectprep.study.store import ancestry
 
 FULL_SHADE = 5  # points of gain at which a cell's colour is strongest
+# The settings that say how or where a model runs, which the table of sizes leaves out.
 NO_SIZES = "set_a threads checkpoint_every max_features_gb memory_mb device devices backend".split()
 
 

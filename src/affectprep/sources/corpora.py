@@ -5,8 +5,10 @@ import io
 import json
 import re
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any, TextIO
 from xml.etree import ElementTree
@@ -51,8 +53,13 @@ def _read(file: Member, text: str) -> Iterator[str]:
                 yield from _lines(_own_lines(file))
             case _:
                 stream = _whole(file) if kind == "json" else _own_lines(file)
-                place = file.place + f" from byte {file.start:,}" * bool(file.start)
-                yield from (_field(record, text, at) for at, record in json_records(stream, place))
+                records = json_records(stream, file.place)
+                yield from (_field(record, text, at) for at, record in records)
+    except UserError:
+        if file.start:  # only a reader from the file's start can name the line
+            file.stream.seek(0)
+            deque(_read(replace(file, start=0, stop=None), text), maxlen=0)
+        raise
     except UnicodeError as error:
         raise UserError(f"{file.place} is not UTF-8 text ({error}). Save it as UTF-8.") from error
     except (ElementTree.ParseError, sqlite3.DatabaseError) as error:
@@ -70,11 +77,17 @@ def _format(file: Member) -> str:
         return "binary"
     if head.startswith(b"<doc "):
         return "wikiextractor"
-    if suffix in ("jsonl", "ndjson") and re.match(rb'\{"[^\n]*(\}\s*\n|[^\n]\Z)', head):
-        return "json lines"
     if suffix in ("json", "jsonl", "ndjson") or head.startswith(b'{"'):
-        return "json"
+        return "json lines" if _first_line(file).rstrip().endswith(b"}") else "json"
     return "table" if suffix in ("csv", "tsv") else "lines"
+
+
+def _first_line(file: Member) -> bytes:
+    """Only of a file that lies on disk as it is, since no other can be shared among shards."""
+    if not file.path:
+        return b""
+    with file.path.open("rb") as stream:
+        return stream.readline(2**24)
 
 
 def _whole(file: Member) -> TextIO:
@@ -199,9 +212,15 @@ def _wikipedia_database(file: Member) -> Iterator[str]:
     with file.on_disk() as path:
         address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
         with closing(sqlite3.connect(address, uri=True)) as database:
-            (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM ARTICLES").fetchone()
+            first, last = (
+                database.execute(f"SELECT {end}(rowid) FROM ARTICLES").fetchone()[0] or 0
+                for end in ("min", "max")
+            )
             size = path.stat().st_size
-            start, stop = ((last + 1) * byte // size for byte in (file.start, file.stop or size))
+            start, stop = (
+                first + (last + 1 - first) * byte // size
+                for byte in (file.start, file.stop or size)
+            )
             # From the row before, which tells whether the first article began in another shard.
             rows = database.execute(
                 "SELECT ARTICLE_ID, rowid, SECTION_TEXT FROM ARTICLES WHERE rowid >="

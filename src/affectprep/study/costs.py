@@ -16,10 +16,11 @@ class Cost:
     seconds: float
     memory_mb: float
     disk_mb: float
+    at_worst: int = 1  # times as long
 
     def minutes(self, threads: int, attempt: int) -> int:
         """To ask a scheduler for: with room for a slower node, and doubled on each retry."""
-        return ceil((10 + 3 * self.seconds / 60 / threads) * 2 ** (attempt - 1))
+        return ceil((10 + 3 * self.at_worst * self.seconds / 60 / threads) * 2 ** (attempt - 1))
 
     def megabytes(self, attempt: int) -> int:
         return ceil(self.memory_mb * 1.5 ** (attempt - 1))
@@ -64,7 +65,7 @@ def cost(entry: Entry) -> Cost:
             is_dataset = entry.settings["kind"] == "dataset"
             seconds, memory, disk = (
                 0.5 * millions,
-                300 + 50 * (millions if is_dataset else held),
+                300 + 50 * (millions if is_dataset else min(millions * entry.shards, BLOCK)),
                 6.3 * millions,
             )
         case "splits":
@@ -97,7 +98,8 @@ def cost(entry: Entry) -> Cost:
             memory, disk = 2000 + 12e-6 * _parameters(model), 2e-6 * tokens * model.dimensions
         case _:
             seconds, memory, disk = _run(entry)
-    return Cost(START + seconds, memory, disk)
+    # One shard reads all of a file that cannot be parted.
+    return Cost(START + seconds, memory, disk, entry.shards if entry.stage == "texts" else 1)
 
 
 def _embedding(model: Any, words: int) -> tuple[float, float, float]:

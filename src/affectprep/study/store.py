@@ -30,7 +30,7 @@ class Entry:
     files: dict[Path, str] = field(default_factory=dict)  # the user's, with their digests
     shard: int = 0
     shards: int = 1
-    device: str = "cpu"
+    device: str = "cpu"  # that its job needs
     words: int = 0  # of the text that it works on, roughly; for estimates
 
     @cached_property
