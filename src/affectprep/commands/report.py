@@ -2,6 +2,7 @@ from pathlib import Path
 
 from affectprep.analysis.results import Results
 from affectprep.jobs.cells import write_cell
+from affectprep.report.outputs import write_claims, write_scores
 from affectprep.report.page import write_report
 from affectprep.study.plan import Plan
 from affectprep.study.workflow import Workflow
@@ -15,5 +16,7 @@ def report(configfile: Path) -> None:
         if not plan.cell_path(cell).exists() and all(run.path.exists() for run in cell.runs):
             write_cell(cell, plan.cell_path(cell))
     results = Results(plan)
+    write_scores(results)
+    write_claims(results)
     done = sum(results.of(cell) is not None for cell in plan.default_cells)
     print(f"{write_report(results)}: {done:,} of {len(plan.default_cells):,} cells are finished.")
