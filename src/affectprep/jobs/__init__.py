@@ -52,6 +52,7 @@ def logged(log: str) -> Iterator[None]:
     logger = logging.getLogger("affectprep")
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
+    logging.raiseExceptions = False  # on a full disk, the log's own failures would bury the message
     try:
         yield
     except (UserError, OSError) as error:
