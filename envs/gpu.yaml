@@ -2,7 +2,6 @@
 # The pins are those of pyproject.toml. The post-deploy script adds affectprep itself.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
