@@ -88,7 +88,9 @@ def test_a_half_finished_study_shows_what_is_missing(finished):
     means = {row[1]: row[2].text for row in outputs.grids(Results(plan), "main")[2].rows}
     assert (means["post"], means["pre"] == "missing") == ("missing", False)
     assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 5
-    assert tiny.planned("claims").keys() == {"classify", "cell", "scores", "claims"}
+    assert tiny.planned("report").keys() >= {"classify", "cell", "scores", "report"}
+    tiny.snakemake("claims")
+    assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 6
 
 
 def test_a_cell_of_other_settings_counts_as_missing(finished):

@@ -10,7 +10,10 @@ from affectprep.study.workflow import Workflow
 
 def report(configfile: Path) -> None:
     plan = Plan.of(configfile)
-    Workflow(plan).forget_stale()
+    workflow = Workflow(plan)
+    workflow.forget_stale()
+    if not all(entry.path.exists() for entry in plan.goals(plan.default_tables) + plan.audits):
+        workflow.mark_unfinished()
     # A run that finished for one table also fills its cells in the others.
     for cell in plan.default_cells:
         if not plan.cell_path(cell).exists() and all(run.path.exists() for run in cell.runs):

@@ -16,6 +16,7 @@ from affectprep.study.store import Entry, ancestry
 
 REPORT_VERSION = 1
 LEDGER = ".digests.json"  # of what each file in a study's folder was made from
+OF_THE_WHOLE = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
 TABLE_FORMATS = ("md", "csv", "tex")
 
 
@@ -126,6 +127,11 @@ class Workflow:
             Path(path).unlink()
         write_json(self.folder / LEDGER, {"files": self._digests})
 
+    def mark_unfinished(self) -> None:
+        """The whole study's files are made from a part of it, so they must not pass for done."""
+        unfinished = {str(self.folder / name): "unfinished" for name in OF_THE_WHOLE}
+        write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
+
     @cached_property
     def _digests(self) -> dict[str, str]:
         found = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
@@ -134,8 +140,7 @@ class Workflow:
             found |= dict.fromkeys(self.table_files(name), table)
         claims = [(name, c.model_dump(mode="json")) for name, c in self.plan.study.claims.items()]
         whole = digest([claims, [tables[name] for name in self.plan.default_tables]])
-        names = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
-        return found | {str(self.folder / name): whole for name in names}
+        return found | {str(self.folder / name): whole for name in OF_THE_WHOLE}
 
 
 class Directives:
