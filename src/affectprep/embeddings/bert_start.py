@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from keras import ops
 
+from affectprep.embeddings.pretraining import log_frequencies
+
 GOLDEN = 0.618034  # its multiples spread evenly, so no two positions get like waves
 
 
 def know_frequencies(head: Any, counts: np.ndarray) -> None:
-    _weight(head, "output_bias").assign(np.log((counts + 0.5) / (counts + 0.5).sum()))
+    _weight(head, "output_bias").assign(log_frequencies(counts))
 
 
 def attend_to_neighbours(backbone: Any) -> None:

@@ -97,9 +97,13 @@ def training_counts(corpus: Corpus) -> dict[str, int]:
     return {word: count - unseen.get(word, 0) for word, count in corpus.counts.items()}
 
 
-def unigram_loss(counts: np.ndarray, targets: np.ndarray) -> float:
+def log_frequencies(counts: np.ndarray) -> np.ndarray:
     smoothed = counts + 0.5
-    return float(-np.log(smoothed[targets] / smoothed.sum()).mean())
+    return np.log(smoothed / smoothed.sum())
+
+
+def unigram_loss(counts: np.ndarray, targets: np.ndarray) -> float:
+    return float(-log_frequencies(counts)[targets].mean())
 
 
 def save_weights(path: Path, layer: Any) -> None:

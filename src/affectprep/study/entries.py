@@ -5,7 +5,7 @@ from typing import Any
 from affectprep.classifiers.settings import Linear, Lstm, Majority
 from affectprep.embeddings.settings import Glove, Model, PublishedVectors, Word2Vec
 from affectprep.study.store import Entry
-from affectprep.study.text_entries import TextEntries, once, readable, words_of
+from affectprep.study.text_entries import TextEntries, in_shards, once, readable, words_of
 from affectprep.text.recipes import RECIPES
 
 
@@ -50,19 +50,15 @@ class Entries(TextEntries):
         self, tokens: tuple[Entry, ...], window: int, min_count: int, memory_mb: int
     ) -> list[Entry]:
         """Counted per shard and shared by the replicates. Each shard needs the whole vocabulary."""
-        return [
-            self._entry(
-                "cooccurrences",
-                shard.name,
-                {"window": window, "min_count": min_count},
-                inputs={"tokens": list(tokens)},
-                job={"memory_mb": memory_mb},
-                shard=shard.shard,
-                shards=shard.shards,
-                words=shard.words,
-            )
-            for shard in tokens
-        ]
+        whole = self._entry(
+            "cooccurrences",
+            tokens[0].name,
+            {"window": window, "min_count": min_count},
+            inputs={"tokens": list(tokens)},
+            job={"memory_mb": memory_mb},
+            words=words_of(list(tokens)),
+        )
+        return in_shards(whole, len(tokens))
 
     @once
     def _pretrained(self, name: str) -> Entry:

@@ -79,7 +79,7 @@ class TextEntries:
             return [text]
         if not given.path and not sources()[name].is_divisible:
             return [text]
-        return _in_shards(text, given.shards)
+        return in_shards(text, given.shards)
 
     @once
     def splits(self, dataset: str) -> Entry:
@@ -99,7 +99,7 @@ class TextEntries:
         inputs = {"text": self._readers(kind, name), "lexicons": [self.lexicons()]}
         settings = {"factors": STAGES["tokens"].version}  # it keeps the slow factors' answers
         whole = self._entry("annotated", text.name, settings, inputs=inputs, words=text.words)
-        return _in_shards(whole, shards)
+        return in_shards(whole, shards)
 
     @once
     def recipe(self, name: str, other: str) -> tuple[Recipe, dict[str, Any]]:
@@ -185,7 +185,7 @@ def words_of(shards: list[Entry]) -> int:
     return sum(shard.words for shard in shards)
 
 
-def _in_shards(whole: Entry, shards: int) -> list[Entry]:
+def in_shards(whole: Entry, shards: int) -> list[Entry]:
     return [
         replace(whole, shard=s, shards=shards, words=whole.words // shards) for s in range(shards)
     ]
