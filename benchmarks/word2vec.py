@@ -7,20 +7,25 @@ from affectprep.jobs import build
 from affectprep.text.blocks import Corpus
 from benchmarks.common import as_process, plan, ready, seconds, times
 
+MODELS = {
+    "cbow": {},
+    "fasttext-cbow": {},
+    "cbow-numba": {"type": "cbow", "backend": "numba", "dimensions": 100},
+    "skipgram-numba": {"type": "skipgram", "backend": "numba", "dimensions": 100},
+}
+
 
 def run() -> None:
     from gensim.models import FastText, Word2Vec
 
-    peers = {"cbow": Word2Vec, "fasttext-cbow": FastText}
-    study = plan(corpora={"news-sample": {"words": 4_000_000}}, models=list(peers))
-    for name, kind in peers.items():
+    study = plan(corpora={"news-sample": {"words": 4_000_000}}, models=MODELS)
+    for name in MODELS:
         (job,) = study.cell(f"main/{name}/basic/airline").runs[0].inputs["embedding"]
         ready(*job.upstream)
-        corpus = Corpus(job.shards_of("tokens"))
+        corpus, ours = Corpus(job.shards_of("tokens")), job.job["model"]
         write_sentences(corpus, Path("ready.txt"))
-        model = kind(
-            vector_size=300, workers=1, **({"min_n": 3, "max_n": 3} if kind is FastText else {})
-        )
+        alike = {"vector_size": ours.dimensions, "sg": ours.type == "skipgram", "workers": 1}
+        model = FastText(min_n=3, max_n=3, **alike) if "fasttext" in name else Word2Vec(**alike)
         model.build_vocab_from_freq(corpus.counts)
         peer = seconds(
             model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5

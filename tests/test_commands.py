@@ -40,6 +40,10 @@ def test_clean_gives_one_line_for_each_line(lexicons, tmp_path):
     )
 
 
+def test_a_recipe_with_further_factors_needs_no_study(lexicons):
+    assert affectprep.Preprocessor("basic+stop").transform(["The Film"]) == ["film"]
+
+
 def test_a_closed_pipe_is_no_error(tmp_path):
     done = tiny.command("bash", "-c", "seq 200000 | sed 's/^/a /' | affectprep clean | head -1")
     assert (done.stdout, done.stderr) == ("a\n", "")

@@ -11,11 +11,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from affectprep.errors import UserError
 from affectprep.exports.model import Model
 from affectprep.files import FORMAT
-from affectprep.study.config import parse, read_config
+from affectprep.study.config import recipe_of
 from affectprep.text.engine import clean
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.raw import in_blocks
-from affectprep.text.recipes import Recipe, combine, recipe_named
+from affectprep.text.recipes import Recipe
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -48,16 +48,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return tags
 
     def _resolved(self) -> Recipe:
-        if self.study is None:
-            return (
-                recipe_named(self.recipe) if isinstance(self.recipe, str) else combine(self.recipe)
-            )
-        cookbook = parse(read_config(Path(self.study))).cookbook
-        return (
-            cookbook.recipe(self.recipe)
-            if isinstance(self.recipe, str)
-            else cookbook.combine(list(self.recipe))
-        )
+        return recipe_of(self.recipe, Path(self.study) if self.study else None)
 
 
 def read_scores(folder: str | Path) -> pd.DataFrame:

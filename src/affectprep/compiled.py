@@ -1,4 +1,7 @@
-"""How the numerical loops are compiled."""
+"""How the numerical loops are compiled, and the small functions that they share.
+
+numba's cache watches only a kernel's own file. After an edit here, delete the `*.nbi` files.
+"""
 
 import os
 import socket
@@ -6,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from filelock import FileLock
 from llvmlite import ir
 from numba.core import cgutils
@@ -13,6 +17,7 @@ from numba.extending import intrinsic
 
 from affectprep.files import cache_folder
 
+f32 = np.float32
 # Sums may be reordered and fused, so that they vectorise. NaN keeps its meaning.
 _FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
@@ -39,6 +44,25 @@ def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
 
 
 inlined = numba.njit(inline="always", fastmath=_FAST, error_model="numpy")
+
+
+@inlined
+def tanh(x: np.float32) -> np.float32:
+    """A rational fit on [-9, 9] that is exact to float32 and, unlike libm's, vectorises."""
+    x = f32(9) if x > f32(9) else f32(-9) if x < f32(-9) else x
+    s = x * x
+    p = f32(3.48658075e-3) + s * (f32(2.04718127e-5) + s * f32(1.31842012e-8))
+    q = f32(2.58419748e-2) + s * (f32(3.27138356e-4) + s * f32(7.70265379e-7))
+    return (
+        x
+        * (f32(0.999999906) + s * (f32(0.133731967) + s * p))
+        / (f32(1) + s * (f32(0.467064936) + s * q))
+    )
+
+
+@inlined
+def sigmoid(x: np.float32) -> np.float32:
+    return f32(0.5) + f32(0.5) * tanh(f32(0.5) * x)
 
 
 @intrinsic

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from affectprep.errors import unknown
 
@@ -15,6 +15,11 @@ def _path_safe(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_path_safe)]
+
+
+def unlisted_default(value: Any) -> Any:
+    """At this default a setting is no part of a digest, so entries stored without it stay valid."""
+    return Field(value, exclude_if=lambda given: given == value)
 
 
 class Settings(BaseModel):

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from gensim.models.fasttext_inner import ft_hash_bytes
 
 from affectprep.embeddings import cooccurrence, word2vec
 from affectprep.embeddings.probes import probes, rated_pairs
@@ -32,6 +33,15 @@ def test_it_learns_and_only_the_seed_changes_it(tmp_path, kind):
     assert found[3].any() == kind.startswith("fasttext")
     assert (trained(tmp_path / "b", three, kind, **options)[0].vectors(words) == found).all()
     assert (trained(tmp_path / "c", one, kind, seed=2, **options)[0].vectors(words) != found).any()
+
+
+def test_an_unseen_ngram_gets_no_vector_from_a_shared_bucket(tmp_path):
+    options = {"dimensions": 4, "epochs": 1, "buckets": 8}  # so that every bucket is trained
+    model, _ = trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), "fasttext-cbow", **options)
+    found = model.vectors(["§", "zqé", "meals"])
+    assert found.any(axis=1).tolist() == [False, False, True]
+    seen = [ft_hash_bytes(ngram) % 8 for ngram in (b"<me", b"mea", b"eal")]
+    assert found[2] == pytest.approx(model.subwords[seen].sum(axis=0) / 5, abs=1e-6)
 
 
 def test_no_token_of_a_long_document_is_lost(tmp_path):

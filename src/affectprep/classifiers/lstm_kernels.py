@@ -7,25 +7,11 @@ step t of the texts that are still running. Nothing is padded.
 import numpy as np
 
 from affectprep.classifiers.small_products import multiply, panels, room_for
-from affectprep.compiled import inlined, kernel
+from affectprep.compiled import inlined, kernel, sigmoid, tanh
 
 f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
-ONE, HALF = f32(1), f32(0.5)
+ONE = f32(1)
 TINY = f32(1e-25)  # below this a gradient is zero; subnormal floats are many times slower
-
-
-@inlined
-def tanh(x: np.float32) -> np.float32:
-    """A rational fit on [-9, 9] that is exact to float32 and, unlike libm's, vectorises."""
-    x = f32(9) if x > f32(9) else f32(-9) if x < f32(-9) else x
-    s = x * x
-    p = f32(3.48658075e-3) + s * (f32(2.04718127e-5) + s * f32(1.31842012e-8))
-    q = f32(2.58419748e-2) + s * (f32(3.27138356e-4) + s * f32(7.70265379e-7))
-    return (
-        x
-        * (f32(0.999999906) + s * (f32(0.133731967) + s * p))
-        / (ONE + s * (f32(0.467064936) + s * q))
-    )
 
 
 @kernel
@@ -71,11 +57,11 @@ def forward(
             row = u64(start) + text
             word = u64(ids[row])
             for j in range(g):
-                gates[row, j] = _sigmoid(mixed[text, j] + projected[word, j] + bias[j])
+                gates[row, j] = sigmoid(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(g, o):
                 gates[row, j] = tanh(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(o, o + n):
-                gates[row, j] = _sigmoid(mixed[text, j] + projected[word, j] + bias[j])
+                gates[row, j] = sigmoid(mixed[text, j] + projected[word, j] + bias[j])
             for j in range(n):
                 previous[row, j] = state[text, j]
             for j in range(n):
@@ -86,11 +72,6 @@ def forward(
             for j in range(n):
                 state[text, j] = gates[row, o + j] * tanh(cell[text, j])
     return state
-
-
-@inlined
-def _sigmoid(x: np.float32) -> np.float32:
-    return HALF + HALF * tanh(HALF * x)
 
 
 @kernel

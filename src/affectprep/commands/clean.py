@@ -5,16 +5,19 @@ from tqdm import tqdm
 
 from affectprep.errors import UserError
 from affectprep.files import decode, split_lines
+from affectprep.study.config import recipe_of
 from affectprep.text import engine
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.raw import in_blocks
-from affectprep.text.recipes import Recipe, combine, recipe_named
 
 
 def clean(
     file: Path | None, name: str, factors: str, explain: bool, configfile: Path | None
 ) -> None:
-    recipe = _recipe(name, factors, configfile)
+    if name and factors:
+        raise UserError("give either --recipe or --factors.")
+    listed = [factor.strip() for factor in factors.split(",") if factor.strip()]
+    recipe = recipe_of(listed or name or "basic", configfile)
     lexicons, documents = Lexicons(own=recipe.lists), read_lines(file)
     with tqdm(total=len(documents), unit=" texts", delay=3, disable=None) as progress:
         for block in in_blocks(documents):
@@ -36,15 +39,3 @@ def read_lines(file: Path | None) -> list[str]:
     if file is None or str(file) == "-":
         return split_lines(decode("standard input", sys.stdin.buffer.read()))
     return split_lines(decode(file, file.read_bytes()))
-
-
-def _recipe(name: str, factors: str, configfile: Path | None) -> Recipe:
-    if name and factors:
-        raise UserError("give either --recipe or --factors.")
-    listed = [factor.strip() for factor in factors.split(",") if factor.strip()]
-    if configfile is None:
-        return combine(listed) if listed else recipe_named(name or "basic")
-    from affectprep.study.config import parse, read_config
-
-    cookbook = parse(read_config(configfile)).cookbook
-    return cookbook.combine(listed) if listed else cookbook.recipe(name or "basic")

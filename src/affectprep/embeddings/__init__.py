@@ -26,7 +26,7 @@ class Training(Generic[S]):
     threads: int
     folder: Path
     checkpoints: Path  # outlives a killed job, and belongs to these settings and this text alone
-    prepared: list[Path]  # what the model's `prepare` made of each shard, if it has one
+    prepared: list[Path]  # GloVe's co-occurrences, by shard
 
 
 @runtime_checkable

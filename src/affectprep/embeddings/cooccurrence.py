@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from affectprep.compiled import kernel
-from affectprep.embeddings.vectors import frequent
+from affectprep.embeddings.vectors import frequent, numbered
 from affectprep.text.blocks import Corpus
-from affectprep.text.tokens import Tokens, offsets_of
+from affectprep.text.tokens import Tokens
 
 PAIR = np.dtype([("key", "<i8"), ("count", "<i8")])  # the key is `row << 32 | column`
 FILE = "pairs.bin"
@@ -45,9 +45,7 @@ def count_block(
     block: Tokens, index: dict[str, int], window: int, memory_mb: int
 ) -> Iterator[np.ndarray]:
     """Its pairs in order, a piece at a time. Rare words go before distances are counted."""
-    ids = np.array([index.get(word, -1) for word in block.types], np.int32).take(block.ids)
-    kept = ids >= 0
-    ids = np.insert(ids[kept], offsets_of(kept)[block.sentences], -1)  # no window crosses a -1
+    ids = np.insert(*numbered(block, index), -1)  # no window crosses a -1
     places, starts = _places_by_word(ids, len(index))
     weights = np.array([0] + [unit(window) // d for d in range(1, window + 1)])
     buffer = np.empty(

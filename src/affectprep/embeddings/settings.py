@@ -5,11 +5,12 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from affectprep.settings import Settings
+from affectprep.settings import Settings, unlisted_default
 
 
 class Model(Settings):
     module: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when this model's output changes, and no other's
     contextual: ClassVar[bool] = False
     pretrained: ClassVar[bool] = False
     # These say how a study uses the model, and so are no part of an embedding's identity.
@@ -32,6 +33,7 @@ class Model(Settings):
 class Word2Vec(Model):
     module = "word2vec"
     type: Literal["cbow", "skipgram"]
+    backend: Literal["gensim", "numba"] = unlisted_default("gensim")
     dimensions: PositiveInt = 300
     window: PositiveInt = 5
     min_count: PositiveInt = 5
@@ -41,7 +43,9 @@ class Word2Vec(Model):
 
 class FastText(Word2Vec):
     module = "fasttext"
+    version = 2
     type: Literal["fasttext-cbow", "fasttext-skipgram"]  # type: ignore[assignment]
+    backend: Literal["gensim"] = unlisted_default("gensim")
     min_n: PositiveInt = 3
     max_n: PositiveInt = 3
     buckets: PositiveInt = 2_000_000
@@ -111,8 +115,7 @@ class Bert(Neural):
     dropout: float = Field(0.1, ge=0, lt=1)
     masking: float = Field(0.15, gt=0, lt=1)
     next_sentence: bool = True
-    # At its default it is no part of an embedding's identity, so that stored ones stay valid.
-    head_start: bool = Field(False, exclude_if=lambda given: not given)
+    head_start: bool = unlisted_default(False)
     batch: PositiveInt = 256
     tokens: PositiveInt = 1_000_000 * 256 * 512  # the budget, in word pieces
     learning_rate: PositiveFloat = 1e-4
@@ -177,4 +180,4 @@ TYPES: dict[str, type[Model]] = {
     "pretrained-bert": PretrainedBert,
 }
 # The best Set A recipe of each model in the first paper's Table 6; `all-stop` for the others.
-SET_A = {"cbow": "all-stem", "fasttext-cbow": "all-stem", "glove": "all"}
+BEST_SET_A = {"cbow": "all-stem", "fasttext-cbow": "all-stem", "glove": "all"}

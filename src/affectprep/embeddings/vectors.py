@@ -6,6 +6,7 @@ import numpy as np
 
 from affectprep.errors import UserError
 from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.text.tokens import Tokens, offsets_of
 
 
 class WordVectors:
@@ -28,6 +29,13 @@ def save_vectors(folder: Path, words: list[str], matrix: np.ndarray) -> None:
         raise UserError("some of the vectors are NaN or infinite.")
     write_arrays(folder / "words.npz", words=pack_words(words))
     np.save(folder / "vectors.npy", matrix.astype(np.float32, copy=False))
+
+
+def numbered(block: Tokens, index: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of its tokens that the index has, and its sentences' offsets into those."""
+    ids = np.array([index.get(word, -1) for word in block.types], np.int32).take(block.ids)
+    known = ids >= 0
+    return ids[known], offsets_of(known)[block.sentences]
 
 
 def frequent(counts: dict[str, int], min_count: int) -> dict[str, int]:

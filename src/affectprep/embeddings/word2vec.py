@@ -1,4 +1,4 @@
-"""word2vec, CBOW and skip-gram, by gensim."""
+"""word2vec, CBOW and skip-gram, by gensim or by our own trainer."""
 
 import logging
 import tempfile
@@ -19,10 +19,16 @@ LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one, and says not
 
 
 def train(job: Training[Word2Vec]) -> None:
-    from gensim.models import Word2Vec as Gensim
+    if job.settings.backend == "numba":
+        from affectprep.embeddings import negative_sampling
 
-    vectors = fit(Gensim, job)
-    save_vectors(job.folder, vectors.index_to_key, vectors.vectors)
+        counts = frequent(job.corpus.counts, job.settings.min_count)
+        save_vectors(job.folder, list(counts), negative_sampling.fit(job, counts))
+    else:
+        from gensim.models import Word2Vec as Gensim
+
+        vectors = fit(Gensim, job)
+        save_vectors(job.folder, vectors.index_to_key, vectors.vectors)
 
 
 def load(settings: Word2Vec, folder: Path) -> WordVectors:

@@ -23,6 +23,7 @@ from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
 from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
 from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
+from affectprep.text.recipes import Recipe
 
 # For each section whose entries come in types: the key that says which, and the types.
 _TYPED: dict[str, tuple[str, Mapping[str, type[Settings]]]] = {
@@ -145,7 +146,7 @@ def _typed(section: str, name: str, given: Any) -> Any:
         raise ValueError(f"{name}: expected its settings, as `key: value`")
     settings = {key: "scores" if section == "tables" else name} | (given or {})
     if section == "models":
-        settings.setdefault("set_a", embeddings.SET_A.get(str(settings[key]), "all-stop"))
+        settings.setdefault("set_a", embeddings.BEST_SET_A.get(str(settings[key]), "all-stop"))
     if str(settings[key]) not in types:
         what = "kind of table" if section == "tables" else section.removesuffix("s")
         raise ValueError(unknown(what, str(settings[key]), types))
@@ -161,3 +162,9 @@ def _describe(error: ValidationError, *within: str) -> str:
         place = ".".join([*within, *(str(part) for part in problem["loc"] if part != "[key]")])
         lines.append(f"{place}: " * bool(place) + problem["msg"].removeprefix("Value error, "))
     return "\n  ".join(lines)
+
+
+def recipe_of(given: str | list[str], configfile: Path | None) -> Recipe:
+    """A recipe by its name or its factors, which may be those that a study defines."""
+    cookbook = parse(read_config(configfile)).cookbook if configfile else Cookbook({}, {}, {})
+    return cookbook.recipe(given) if isinstance(given, str) else cookbook.combine(list(given))

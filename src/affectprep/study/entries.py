@@ -35,6 +35,8 @@ class Entries(TextEntries):
                 tokens, model.window, model.min_count, model.memory_mb
             )
         settings = model.model_dump(mode="json", exclude=model.usage) | {"seed": seed}
+        if model.version > 1:
+            settings["version"] = model.version
         return self._entry(
             "embeddings",
             f"{model.type}-{tokens[0].name}-seed{seed}",

@@ -9,8 +9,8 @@ from affectprep.errors import UserError, unknown
 from affectprep.text.factors import FACTORS, SHARED_BY_BOTH_SIDES, STEPS, Step
 from affectprep.text.own_factors import OwnFactor
 
-SET_A = ("punc", "spell", "neg", "pos", "stop", "stem")
-SET_B = ("basic", "spell", "neg", "pos-ext", "k-punc", "emojis")
+SET_A_FACTORS = ("punc", "spell", "neg", "pos", "stop", "stem")
+SET_B_FACTORS = ("basic", "spell", "neg", "pos-ext", "k-punc", "emojis")
 # The second paper's techniques in its order, each with the factor that does it.
 TECHNIQUES = {
     "tweet-numbers": "tweet-numbers",
@@ -75,23 +75,17 @@ def _recipe(*factors: str, **options: dict[str, Any]) -> Recipe:
 
 RECIPES = {
     "basic": _recipe("basic"),
-    **{factor: _recipe("basic", factor) for factor in SET_A},
-    "all": _recipe("basic", *SET_A),
-    **{f"all-{left}": _recipe("basic", *(set(SET_A) - {left})) for left in SET_A},
+    **{factor: _recipe("basic", factor) for factor in SET_A_FACTORS},
+    "all": _recipe("basic", *SET_A_FACTORS),
+    **{f"all-{left}": _recipe("basic", *(set(SET_A_FACTORS) - {left})) for left in SET_A_FACTORS},
     "neg-negex": _recipe("basic", "neg", neg={"detector": "negex"}),
-    "set-b": _recipe(*SET_B),
+    "set-b": _recipe(*SET_B_FACTORS),
     "set-c-sentiment": _recipe("basic", "punc", "spell", "neg", "pos-ext", "stop-c", "stem"),
-    "set-c-lemma": _recipe(*SET_B, "lemma"),
-    "set-c-stem": _recipe(*SET_B, "stem"),
+    "set-c-lemma": _recipe(*SET_B_FACTORS, "lemma"),
+    "set-c-stem": _recipe(*SET_B_FACTORS, "stem"),
     "tweet-basic": _recipe(),  # the tokenizer's own cleaning, and no more
     **{name: _recipe(factor) for name, factor in TECHNIQUES.items()},
 }
-
-
-def recipe_named(name: str, recipes: Mapping[str, Recipe] = RECIPES) -> Recipe:
-    if name not in recipes:
-        raise UserError(unknown("recipe", name, recipes))
-    return recipes[name]
 
 
 def combine(names: Iterable[str]) -> Recipe:
