@@ -1,4 +1,4 @@
-# affectprep. Targets: all (the default), a table's name, or the path of a cell.
+# affectprep. Targets: all (the default), a table, table:model, or the path of a cell.
 
 from affectprep.study.launch import start
 
@@ -30,14 +30,13 @@ rule all:
     localrule: True
 
 
-for name in study.plan.study.tables:
+for name in study.plan.targets:
 
     rule:
         name:
             name
         input:
-            study.table_needs(name),
-            study.table_files(name),
+            study.target_files(name),
         localrule: True
 
 

@@ -23,8 +23,8 @@ datasets:
   semeval-3way: { validation: 0 }
 
 models:
-  cbow: { dimensions: 100 }
-  skipgram: { dimensions: 100 }
+  cbow: { dimensions: 100, backend: numba }
+  skipgram: { dimensions: 100, backend: numba }
   fasttext-cbow: { dimensions: 100 }
   fasttext-skipgram: { dimensions: 100 }
   glove: { dimensions: 100, epochs: 15 }
@@ -54,6 +54,10 @@ models:
     learning_rate: 0.001
     warmup: 0.05
     feature_layers: 2
+
+classifiers:
+  # A quarter of the authors' width, and four times the rate, so that it learns in as few epochs.
+  lstm: { units: 32, learning_rate: 0.004 }
 
 tables:
   # ---- The first paper ----

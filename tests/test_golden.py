@@ -26,6 +26,7 @@ from tests.text.test_factors import CASES
 GOLDEN = Path(__file__).with_name("golden.json")
 MODELS = {
     "cbow": {"dimensions": 4, "epochs": 1},
+    "skipgram": {"dimensions": 4, "epochs": 1, "backend": "numba"},
     "fasttext-skipgram": {"dimensions": 4, "epochs": 1},
     "glove": {"dimensions": 4, "epochs": 1},
     **{kind: small | {"tokens": 500} for kind, small in SMALL.items()},
@@ -44,6 +45,9 @@ def observed(lexicons):
             models=MODELS, tables=TABLES, claims={}, replicates=1, classifiers__lstm__epochs=1
         )
     )
+    # A contextual model has a vector for any token, so a share of 0 would say nothing.
+    for cell in results.plan.cells_of("main"):
+        assert (results.of(cell).data["unknown_share"] is None) == (cell.model in SMALL)
     entries = list(ancestry(results.plan.goals(list(TABLES)) + results.plan.audits))
 
     def each(stage, observe):

@@ -121,7 +121,7 @@ def inspect(
 
 @app.command()
 def plan(
-    tables: Annotated[list[str] | None, Argument(help="Only these tables.")] = None,
+    tables: Annotated[list[str] | None, Argument(help="Only these tables, or table:model.")] = None,
     configfile: ConfigFile = DEFAULT,
     as_json: AsJson = False,
 ) -> None:
@@ -129,7 +129,7 @@ def plan(
 
     \b
     affectprep plan --configfile studies/paper.yaml
-    affectprep plan table7
+    affectprep plan table5 table7:cbow
     """
     from affectprep.commands.plan import plan
 

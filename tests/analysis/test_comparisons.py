@@ -135,8 +135,20 @@ def test_each_fold_chooses_on_its_own_validation_rows():
     found = evaluate_predictions(
         {"a": run([1, 0, 0, 1]), "b": run([0, 1, 1, 0])}, "0", deterministic=True
     )
-    assert (found.chosen, found.validation) == (["a", "b"], 100)
+    assert (found.chosen, found.validation["accuracy"]) == (["a", "b"], 100)
     assert found.samples["accuracy"].replicates.tolist() == [0]
+
+
+def test_the_tables_metric_chooses():
+    role, label = np.repeat([VALIDATION, TEST], 10), np.tile([0] * 8 + [1] * 2, 2)
+
+    def run(predicted):
+        zeros = np.zeros(20, int)
+        return [Predictions(np.arange(20), zeros, role, label, np.tile(predicted, 2), zeros)]
+
+    runs = {"one class": run([0] * 10), "bold": run([0] * 5 + [1] * 5)}
+    assert evaluate_predictions(runs, "0", True, "accuracy").chosen == ["one class"]
+    assert evaluate_predictions(runs, "0", True, "weighted_f1").chosen == ["bold"]
 
 
 def test_the_five_grades():

@@ -7,6 +7,7 @@ from affectprep.analysis.results import Results
 from affectprep.report import outputs
 from affectprep.report.grid import Grid, Value, comma_separated, latex, markdown
 from affectprep.report.page import write_report
+from affectprep.report.sizes import sizes
 from affectprep.study.plan import Plan
 from tests import tiny
 
@@ -91,6 +92,16 @@ def test_a_half_finished_study_shows_what_is_missing(finished):
     assert tiny.planned("report").keys() >= {"classify", "cell", "scores", "report"}
     tiny.snakemake("claims")
     assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 6
+
+
+def test_the_sizes_name_every_departure(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = {
+        row[0]: row[1:] for row in sizes(Results(Plan.of(tiny.ROOT / "studies/laptop.yaml"))).rows
+    }
+    assert rows["lstm"] == ["units 32, learning_rate 0.004", "learning_rate 0.001"]
+    assert rows["cbow on wikipedia-sample"][0] == "backend numba, dimensions 100, window 10"
+    assert rows["linear-svc"] == ["the same", "the same"]
 
 
 def test_a_cell_of_other_settings_counts_as_missing(finished):

@@ -43,6 +43,20 @@ from tests import tiny
         ({"tables__all": {}}, "name of a rule"),
         ({"classifiers__lstm__device": "gpu"}, "needs `trainer: keras`"),
         ({"claims__post-helps__better": "main/pots"}, "unknown row 'pots'. Did you mean: post"),
+        (
+            {
+                "claims__post-helps__better": {
+                    "table": "main",
+                    "rows": ["post"],
+                    "tasks": ["sentiment"],
+                }
+            },
+            "only one side has `tasks`",
+        ),
+        (
+            {"claims__post-helps__worse": {"table": "main", "rows": ["basic"], "models": ["cbow"]}},
+            "only one side has `models`",
+        ),
         ({"tables__main__optional": True}, "main is optional"),
         (
             {"tables__b": {"metric": "accuracy"}, "claims__post-helps__worse": "b/basic"},

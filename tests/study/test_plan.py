@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from affectprep.report import published
+from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from affectprep.study.store import ancestry
-from affectprep.study.workflow import Workflow
 from tests import tiny
 
 
@@ -104,6 +104,17 @@ def test_paper_has_a_cell_for_every_published_score(paper):
         assert published.score(paper.study, cell) == float(row["weighted_f1"])
 
 
+@pytest.mark.parametrize(
+    ("change", "shown"),
+    [({}, True), ({"recipes": ["neg"]}, False), ({"metric": "accuracy"}, False)],
+)
+def test_a_published_score_stands_only_beside_the_same_experiment(change, shown):
+    table = {"recipes": ["set-a"], "placements": ["pre", "post"]} | change
+    study = {"corpora": ["wikipedia-sample"], "datasets": ["alm"], "models": ["cbow"]}
+    plan = Plan.of(study | {"name": "mine", "tables": {"table7": table}})
+    assert (published.score(plan.study, plan.cell("table7/cbow/pre/alm")) is not None) == shown
+
+
 def test_cells_that_are_the_same_run_share_it(paper):
     for names in (
         ["table6/glove/all", "table7/glove/pre", "table8/glove/all"],
@@ -133,5 +144,5 @@ def test_features_are_kept_where_they_fit_and_streamed_where_not(paper):
 )
 def test_a_derived_table_follows_its_source(project, change):
     gains = {"tables__gains": {"kind": "gains", "table": "main", "row": "pre"}}
-    before, after = (Workflow(Plan.of(tiny.config(**gains, **c))) for c in ({}, change))
+    before, after = (Ledger(Plan.of(tiny.config(**gains, **c))) for c in ({}, change))
     assert before.table_digest("gains") != after.table_digest("gains")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from affectprep.commands.plan import estimate
 from affectprep.files import read_json
 from affectprep.study.plan import Plan
 from tests import tiny
@@ -59,6 +60,16 @@ def test_a_cell_builds_only_what_it_needs(project):
         "classify": 2,
         "cell": 1,
     }
+
+
+def test_a_models_part_of_a_table_is_its_cells_and_the_controls(project):
+    alone = planned("main")
+    tiny.write_config(tiny.config(models__glove={"dimensions": 4}))
+    part = planned("main:cbow")
+    for rule in ("embed", "classify", "cell"):
+        assert part[rule] == alone[rule]
+        assert estimate(Plan.of(Path("config.yaml")), ["main:cbow"])[rule]["jobs"] == alone[rule]
+    assert not {"cooccur", "table"} & part.keys()
 
 
 def test_the_number_of_shards_changes_no_vector(project, finished_template):

@@ -20,7 +20,7 @@ rule cell:
 rule table:
     """Write a table as Markdown, CSV and LaTeX."""
     input:
-        lambda wildcards: study.table_needs(wildcards.table),
+        lambda wildcards: study.plan.table_needs(wildcards.table),
     output:
         study.folder / "tables/{table}.md",
         report(study.folder / "tables/{table}.csv", category="Tables"),

@@ -2,7 +2,7 @@ fetch_jobs = study.stage("sources")
 
 
 rule fetch:
-    """Download and verify a source. No other rule uses the network, but for a Hugging Face model."""
+    """Download and verify a source. No other rule uses the network."""
     input:
         fetch_jobs.input,
     output:

@@ -64,13 +64,16 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
         candidates = {
             f"{row} {r}": runs for row, c in rows.items() for r, runs in c.candidates.items()
         }
-        best, base = evaluate(candidates, metric), evaluate(baseline.candidates).samples[metric]
+        best, base = (
+            evaluate(candidates, metric),
+            evaluate(baseline.candidates, metric).samples[metric],
+        )
         row, count = Counter(name.split()[0] for name in best.chosen).most_common(1)[0]
         return Recommendation(
             rows[row],
             baseline,
             (count, len(best.chosen)),
-            best.validation or 0,
+            best.validation.get(metric, 0),
             best.samples[metric],
             (best.samples[metric] - base).estimate(),
             learned(best),
@@ -83,7 +86,7 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
     if (
         found
         and found[0].cell.corpus
-        and (tfidf.validation or 0) > found[0].validation
+        and tfidf.validation.get(metric, 0) > found[0].validation
         and learned(tfidf)
     ):
         lead = (tfidf.samples[metric] - found[0].score).estimate()

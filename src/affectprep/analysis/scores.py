@@ -2,7 +2,7 @@
 
 import numpy as np
 
-METRICS = ("weighted_f1", "accuracy")
+METRICS = {"weighted_f1": "weighted F1", "accuracy": "accuracy"}  # with their names in prose
 RESAMPLES = 2000
 
 

@@ -17,7 +17,7 @@ from affectprep.study.store import Entry
 @dataclass(frozen=True)
 class Evaluation:
     chosen: list[str]  # the candidate of each fold
-    validation: float | None  # its score there
+    validation: dict[str, float]  # its scores there, by metric; none without validation rows
     samples: dict[str, Sample]  # by metric
     test_rows: int
     deterministic: bool
@@ -55,12 +55,10 @@ def evaluate_predictions(
         best, rows = next(iter(candidates)), in_fold & (shared.role == VALIDATION)
         if rows.any():
             merit = {
-                name: np.mean(
-                    [scores(run.label[rows], run.predicted[rows])[metric] for run in runs]
-                )
+                name: _mean([scores(run.label[rows], run.predicted[rows]) for run in runs])
                 for name, runs in candidates.items()
             }
-            best = max(merit, key=merit.__getitem__)
+            best = max(merit, key=lambda name: merit[name][metric])
             validation.append(merit[best])
         elif len(candidates) > 1:
             raise UserError(f"choosing among {', '.join(candidates)} needs validation rows.")
@@ -81,8 +79,12 @@ def evaluate_predictions(
     }
     return Evaluation(
         chosen,
-        float(np.mean(validation)) if validation else None,
+        _mean(validation) if validation else {},
         samples,
         len(labels),
         deterministic,
     )
+
+
+def _mean(several: list[dict[str, float]]) -> dict[str, float]:
+    return {metric: float(np.mean([one[metric] for one in several])) for metric in METRICS}

@@ -30,7 +30,7 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
         raise UserError(
             f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4"
         )
-    runs = cell.candidates[evaluate(cell.candidates).chosen[0]]
+    runs = cell.candidates[evaluate(cell.candidates, cell.metric).chosen[0]]
     if replicate > len(runs):
         raise UserError(f"that cell has {len(runs)} replicates.")
     write.export(runs[replicate - 1], target)

@@ -31,8 +31,8 @@ def plan(configfile: Path, tables: list[str], as_json: bool) -> None:
 
 def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:
     """By rule, and in total."""
-    for name in set(tables) - plan.study.tables.keys():
-        raise UserError(unknown("table", name, plan.study.tables))
+    for name in set(tables) - set(plan.targets):
+        raise UserError(unknown("table", name, plan.targets))
     names = tables or plan.default_tables
     cells = {cell.name: cell for name in names for cell in plan.cells_of(name)}.values()
     results = Results(plan)

@@ -4,16 +4,16 @@ from affectprep.analysis.results import Results
 from affectprep.jobs.cells import write_cell
 from affectprep.report.outputs import write_claims, write_scores
 from affectprep.report.page import write_report
+from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
-from affectprep.study.workflow import Workflow
 
 
 def report(configfile: Path) -> None:
     plan = Plan.of(configfile)
-    workflow = Workflow(plan)
-    workflow.forget_stale()
+    ledger = Ledger(plan)
+    ledger.forget_stale()
     if not all(entry.path.exists() for entry in plan.goals(plan.default_tables) + plan.audits):
-        workflow.mark_unfinished()
+        ledger.mark_unfinished()
     # A run that finished for one table also fills its cells in the others.
     for cell in plan.default_cells:
         if not plan.cell_path(cell).exists() and all(run.path.exists() for run in cell.runs):

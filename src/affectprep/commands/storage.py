@@ -49,9 +49,7 @@ def prune(configfiles: list[Path], unused: bool, delete: bool) -> None:
         raise UserError(
             "Snakemake is running here. If it was killed, run `snakemake --unlock` first."
         )
-    used = {
-        (e.stage, e.key) for p in plans for e in ancestry(p.goals(list(p.study.tables)) + p.audits)
-    }
+    used = {key for plan in plans for key in plan.all_entries}
 
     def may_go(stage: str, path: Path) -> bool:
         is_used = ("embeddings" if stage == "checkpoints" else stage, path.name) in used

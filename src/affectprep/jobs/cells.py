@@ -14,7 +14,7 @@ def write_cell(cell: Cell, path: Path) -> None:
     """Beside the cell lie its resampled scores, from which any comparison is a plain sum."""
     for run in cell.runs:
         run.verify()
-    evaluation = evaluate(cell.candidates)
+    evaluation = evaluate(cell.candidates, cell.metric)
     records = [
         run.record() for name in dict.fromkeys(evaluation.chosen) for run in cell.candidates[name]
     ]
@@ -41,11 +41,11 @@ def write_cell(cell: Cell, path: Path) -> None:
             [estimate.low, estimate.high] if estimate.has_interval else None
         )
         result[f"{metric}_replicates"] = sample.replicates.tolist()
+        result[f"validation_{metric}"] = evaluation.validation.get(metric)
     result |= {
-        "validation_weighted_f1": evaluation.validation,
         "test_rows": evaluation.test_rows,
         "deterministic": evaluation.deterministic,
-        "unknown_share": _mean(records, "unknown_share"),
+        "unknown_share": None if _is_contextual(cell) else _mean(records, "unknown_share"),
         "features": _mean(folds, "features"),
         "one_class": any(record["one_class"] for record in records),
         "seeds": list(
@@ -59,6 +59,11 @@ def write_cell(cell: Cell, path: Path) -> None:
     resamples = {metric: sample.resamples for metric, sample in evaluation.samples.items()}
     write_arrays(path.with_suffix(".npz"), digest=cell.digest, **resamples)
     write_json(path, result)
+
+
+def _is_contextual(cell: Cell) -> bool:
+    """Such a model gives every token a vector, also one that it has never seen."""
+    return bool(getattr(cell.runs[0].job.get("model"), "contextual", False))
 
 
 def _mean(records: list[dict[str, Any]], key: str) -> float | None:

@@ -6,6 +6,7 @@ from affectprep.analysis import claims
 from affectprep.analysis.comparisons import Estimate
 from affectprep.analysis.recommendation import Advice, Recommendation, advice
 from affectprep.analysis.results import Results
+from affectprep.analysis.scores import METRICS
 from affectprep.report.score_tables import mean_gains
 from affectprep.study.plan import RANDOM, Cell
 from affectprep.study.tables import Scores
@@ -41,9 +42,7 @@ def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
 
 
 def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
-    metric = {"accuracy": "accuracy", "weighted_f1": "weighted F1"}[
-        results.study.cell_table(found.cell.table).metric
-    ]
+    metric = METRICS[results.study.cell_table(found.cell.table).metric]
     baseline, choice, (times, folds) = found.baseline.row, _choice(results, found.cell), found.folds
     tested = "it" if times == folds else "choosing anew in each fold"
     evidence = (

@@ -7,22 +7,23 @@ from typing import Any
 
 import yaml
 
+from affectprep.project import built_in_studies
 from affectprep.sources.records import sources
 from affectprep.study.config import Study
-from affectprep.study.plan import Cell
+from affectprep.study.plan import Cell, Plan
 
 HERE = Path(__file__).parent
 
 
 def score(study: Study, cell: Cell) -> float | None:
-    key = (
-        cell.table.removeprefix("table"),
-        original(study, cell.corpus),
-        cell.model,
-        cell.row,
-        original(study, cell.dataset),
-    )
-    return _scores().get(key)
+    """None unless it is the paper's cell in more than its name."""
+    table, dataset = cell.table.removeprefix("table"), original(study, cell.dataset)
+    printed = _scores().get((table, original(study, cell.corpus), cell.model, cell.row, dataset))
+    if printed is None:
+        return None
+    theirs = _paper().cell(f"table{table}/{cell.model}/{cell.row}/{dataset}")
+    ours, papers = ((c.metric, c.corpus_recipe, list(c.candidates)) for c in (cell, theirs))
+    return printed if ours == papers else None
 
 
 def facts(section: str, study: Study, name: str) -> dict[str, Any]:
@@ -34,6 +35,11 @@ def original(study: Study, name: str) -> str:
     if study.corpus(name).path or study.dataset(name).path:
         return "own"
     return (sources()[name].stands_for or name) if name else ""
+
+
+@cache
+def _paper() -> Plan:
+    return Plan.of(built_in_studies()["paper"])
 
 
 @cache

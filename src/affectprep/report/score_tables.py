@@ -6,6 +6,7 @@ from math import isnan
 from affectprep.analysis.claims import gain_over_random
 from affectprep.analysis.comparisons import Estimate, mean, paired_t_test
 from affectprep.analysis.results import Result, Results
+from affectprep.analysis.scores import METRICS
 from affectprep.classifiers.settings import LINEAR
 from affectprep.report import published
 from affectprep.report.grid import (
@@ -23,7 +24,6 @@ from affectprep.report.grid import (
 from affectprep.study import tables
 from affectprep.study.plan import CONTROL, RANDOM, Cell
 
-METRIC_NAMES = {"weighted_f1": "Weighted F1", "accuracy": "Accuracy"}
 UNADJUSTED = "Intervals are 95% and not adjusted for the number of cells."
 
 
@@ -157,7 +157,7 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
     done = [result for cell in cells if (result := results.of(cell))]
     corpora = {cell.corpus for cell in cells} - {""}
     yield (
-        f"{METRIC_NAMES[table.metric]} on test"
+        f"The {METRICS[table.metric]} on test"
         f" rows{''.join(f', with embeddings from {c}' for c in corpora)}."
         f" {UP} and {DOWN}: the 95% interval of the gain over {table.baseline} leaves out zero (not"
         " adjusted for the number of cells)."

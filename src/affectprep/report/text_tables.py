@@ -158,7 +158,7 @@ def audit(results: Results) -> list[Grid]:
         Grid("What each recipe did", ["text", "recipe", *totals], overview, 2, [note]),
         Grid(
             "What each factor did",
-            ["text", "recipe", "factor", "commonest rewrites", "tokens changed"],
+            ["text", "recipe", "factor", "commonest rewrites", "tokens affected"],
             changes,
             4,
         ),

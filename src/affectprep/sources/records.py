@@ -8,8 +8,6 @@ from typing import Literal
 import yaml
 from pydantic import BaseModel, ConfigDict
 
-from affectprep.errors import UserError, unknown
-
 Task = Literal["sentiment", "sarcasm", "emotion"]
 
 
@@ -67,9 +65,3 @@ def sources() -> dict[str, Source]:
 
 def names_of(kind: str) -> list[str]:
     return [name for name, source in sources().items() if source.kind == kind]
-
-
-def source(name: str, kind: str) -> Source:
-    if name not in names_of(kind):
-        raise UserError(unknown(kind, name, names_of(kind)))
-    return sources()[name]

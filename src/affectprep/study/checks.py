@@ -51,6 +51,9 @@ def _check_claim(study: Study, claim: tables.Claim) -> None:
     both = [study.cell_table(side.table) for side in (claim.better, claim.worse)]
     if both[0].metric != both[1].metric:
         raise UserError("its two tables have different metrics.")
+    for key in ("tasks", "models"):
+        if bool(getattr(claim.better, key)) != bool(getattr(claim.worse, key)):
+            raise UserError(f"only one side has `{key}`. Give both sides theirs, even if the same.")
     shared = set(study.datasets_of(both[0])) & set(study.datasets_of(both[1]))
     for side, table in zip((claim.better, claim.worse), both, strict=True):
         if table.optional:

@@ -11,6 +11,7 @@ import psutil
 
 from affectprep.errors import UserError
 from affectprep.study.config import read_config
+from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from affectprep.study.workflow import Workflow
 
@@ -30,7 +31,7 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
             _configure(workflow, snakemake)
         prepare_dag(*arguments, **options)
         if snakemake.dryrun:  # which deletes nothing, but must show what a real run would do
-            snakemake.dag.forcefiles.update(workflow.stale())
+            snakemake.dag.forcefiles.update(Ledger(workflow.plan).stale())
         # These look for each job's script, which is always one of our three.
         snakemake.dag.dag_processors.clear()
 
@@ -56,7 +57,7 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
     workflow.force(options.forcerun, options.forceall)
     if snakemake.is_main_process and snakemake.executor_plugin:
         if not snakemake.dryrun:
-            workflow.forget_stale()
+            Ledger(plan).forget_stale()
             _schedule_cheaply(snakemake.scheduling_settings)
         if snakemake.local_exec and not snakemake.dryrun:
             _fit_this_machine(snakemake)

@@ -18,7 +18,8 @@ from affectprep.study.entries import Entries
 from affectprep.study.store import Entry, ancestry
 from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 
-CELL_VERSION = 1
+CELL_VERSION = 2
+TABLE_FORMATS = ("md", "csv", "tex")
 CONTROL, RANDOM, PRETRAINED = "control", "random", "pretrained"
 
 
@@ -30,6 +31,7 @@ class Cell:
     row: str
     dataset: str
     classifier: str
+    metric: str
     # Per dataset recipe, the replicates of its run. Validation chooses where there are two.
     candidates: dict[str, list[Entry]]
     corpus_recipe: str = ""
@@ -49,6 +51,7 @@ class Cell:
                 CELL_VERSION,
                 self.corpus,
                 self.classifier,
+                self.metric,
                 self.corpus_recipe,
                 list(self.candidates),
                 [run.key for run in self.runs],
@@ -81,13 +84,27 @@ class Plan:
     def cell_path(self, cell: Cell) -> Path:
         return self.folder / "cells" / f"{cell.name}.json"
 
+    def table_files(self, table: str) -> list[str]:
+        return [str(self.folder / "tables" / f"{table}.{suffix}") for suffix in TABLE_FORMATS]
+
+    def table_needs(self, table: str) -> list[str]:
+        cells = [self.cell_path(cell) for cell in self.cells_of(table)]
+        return [str(path) for path in (*cells, *(e.path for e in self.entries_of(table).values()))]
+
     def row_name(self, model: str, row: str) -> str:
         """`set-a` is shown as the recipe that it means for the model."""
         settings = None if model in (*LINEAR, CONTROL) else self.study.model(model)
         return settings.set_a if row == SET_A and settings else row
 
-    def cells_of(self, name: str) -> list[Cell]:
-        """Those that a table shows, or is computed from."""
+    @cached_property
+    def targets(self) -> list[str]:
+        """Each table, and each model's part of it, such as `table5:cbow`."""
+        parts = (f"{c.table}:{c.model}" for c in self.cells.values() if c.model != CONTROL)
+        return [*self.study.tables, *dict.fromkeys(parts)]
+
+    def cells_of(self, target: str) -> list[Cell]:
+        """Those that a table shows, or is computed from. A model's part has the controls too."""
+        name, _, model = target.partition(":")
         table = self.study.tables[name]
         source = table.table if isinstance(table, tables.Gains | tables.Categories) else name
         cells = [cell for cell in self.cells.values() if cell.table == source]
@@ -96,11 +113,11 @@ class Plan:
             return [
                 cell for cell in cells if cell.row in [self.row_name(cell.model, r) for r in rows]
             ]
-        return cells
+        return [cell for cell in cells if not model or cell.model in (model, CONTROL)]
 
     def entries_of(self, name: str) -> dict[tuple[str, ...], Entry]:
         """What a table shows other than cells, by what each entry is about."""
-        table, entries = self.study.tables[name], self.entries
+        table, entries = self.study.tables.get(name), self.entries
         if isinstance(table, tables.Sizes):
             return {
                 (text, recipe): entries.audit(
@@ -144,6 +161,12 @@ class Plan:
         runs = [run for name in table_names for cell in self.cells_of(name) for run in cell.runs]
         return runs + [entry for name in table_names for entry in self.entries_of(name).values()]
 
+    @cached_property
+    def all_entries(self) -> dict[tuple[str, str], Entry]:
+        """Whatever any target can need, by stage and key."""
+        goals = self.goals(list(self.study.tables)) + self.audits
+        return {(entry.stage, entry.key): entry for entry in ancestry(goals)}
+
     def _kind(self, text: str) -> str:
         is_corpus = text in self.study.corpora or (
             text not in self.study.datasets and text in names_of("corpus")
@@ -165,7 +188,9 @@ class Plan:
                 for dataset in datasets:
                     tokens = self.entries.tokens("dataset", dataset, table.baseline, table.baseline)
                     runs = {table.baseline: [self.entries.run(classifier, dataset, tokens)]}
-                    yield Cell(name, "", CONTROL, row_name, dataset, classifier.type, runs)
+                    yield Cell(
+                        name, "", CONTROL, row_name, dataset, classifier.type, table.metric, runs
+                    )
 
     def _rows(self, table: tables.CellTable, model: str) -> dict[str, tables.Row]:
         rows: dict[str, tables.Row] = {}
@@ -217,7 +242,7 @@ class Plan:
                 r: [entries.run(linear, dataset, entries.tokens("dataset", dataset, r, r))]
                 for r in recipes
             }
-            return Cell(name, "", model, row_name, dataset, model, candidates)
+            return Cell(name, "", model, row_name, dataset, model, table.metric, candidates)
 
         settings, classifier = study.model(model), study.classifier(table.classifier)
         corpus = "" if settings.pretrained else study.corpus_of(table)
@@ -237,5 +262,13 @@ class Plan:
             for recipe in recipes
         }
         return Cell(
-            name, corpus, model, row_name, dataset, table.classifier, candidates, pre * bool(corpus)
+            name,
+            corpus,
+            model,
+            row_name,
+            dataset,
+            table.classifier,
+            table.metric,
+            candidates,
+            pre * bool(corpus),
         )

@@ -8,20 +8,14 @@ from types import MappingProxyType
 from typing import Any
 
 from affectprep.errors import UserError, unknown
-from affectprep.files import digest, read_json, write_json
 from affectprep.study import costs
 from affectprep.study.plan import Plan
 from affectprep.study.stages import STAGES
-from affectprep.study.store import Entry, ancestry
-
-REPORT_VERSION = 1
-LEDGER = ".digests.json"  # of what each file in a study's folder was made from
-OF_THE_WHOLE = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
-TABLE_FORMATS = ("md", "csv", "tex")
+from affectprep.study.store import Entry
 
 
 class Workflow:
-    light = MappingProxyType({"mem_mb": 700, "runtime": 3, "slots": 1})
+    light = MappingProxyType({"mem_mb": costs.CELL.megabytes(1), "runtime": 3, "slots": 1})
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
@@ -34,15 +28,11 @@ class Workflow:
         self.force_all = everything or any("/" in name for name in rules)
         self._reached: dict[Path, bool] = {}
 
-    @cached_property
-    def entries(self) -> dict[tuple[str, str], Entry]:
-        goals = self.plan.goals(list(self.plan.study.tables)) + self.plan.audits
-        return {(entry.stage, entry.key): entry for entry in ancestry(goals)}
-
     def entry(self, stage: str, key: str) -> Entry:
-        if (stage, key) not in self.entries:
-            raise UserError(unknown("entry", key, [k for s, k in self.entries if s == stage]))
-        return self.entries[stage, key]
+        entries = self.plan.all_entries
+        if (stage, key) not in entries:
+            raise UserError(unknown("entry", key, [k for s, k in entries if s == stage]))
+        return entries[stage, key]
 
     def stage(self, name: str) -> "Directives":
         return Directives(self, name)
@@ -70,22 +60,10 @@ class Workflow:
             )
         return self._reached[entry.path]
 
-    def table_files(self, table: str) -> list[str]:
-        return [str(self.folder / "tables" / f"{table}.{suffix}") for suffix in TABLE_FORMATS]
-
-    def table_needs(self, table: str) -> list[str]:
-        cells = [self.plan.cell_path(cell) for cell in self.plan.cells_of(table)]
-        return [
-            str(path) for path in (*cells, *(e.path for e in self.plan.entries_of(table).values()))
-        ]
-
-    def table_digest(self, table: str) -> str:
-        study = self.plan.study
-        names = [table, getattr(study.tables[table], "table", table)]
-        layouts = [study.tables[name].model_dump(mode="json") for name in names]
-        tasks = {name: study.task(name) for name in study.datasets}
-        cells = [cell.digest for cell in self.plan.cells_of(table)]
-        return digest([REPORT_VERSION, layouts, tasks, cells, self.table_needs(table)])
+    def target_files(self, target: str) -> list[str]:
+        """A part of a table is only its cells."""
+        is_whole = target in self.plan.study.tables
+        return self.plan.table_needs(target) + self.plan.table_files(target) * is_whole
 
     @cached_property
     def all_cells(self) -> list[str]:
@@ -97,11 +75,11 @@ class Workflow:
 
     @cached_property
     def all_tables(self) -> list[str]:
-        return [file for table in self.plan.default_tables for file in self.table_files(table)]
+        return [file for table in self.plan.default_tables for file in self.plan.table_files(table)]
 
     def summary(self) -> str:
         """The first table that is finished, and where the rest is."""
-        tables = [Path(self.table_files(name)[0]) for name in self.plan.study.tables]
+        tables = [Path(self.plan.table_files(name)[0]) for name in self.plan.study.tables]
         shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables if path.exists()]
         report = self.folder / "report.html"
         return "\n".join(
@@ -111,36 +89,6 @@ class Workflow:
                 f"The results are in {self.folder}." + f" Open {report}." * report.exists(),
             ]
         )
-
-    def stale(self) -> list[str]:
-        """The cells and tables that other settings made, which their paths do not show."""
-        ledger = self.folder / LEDGER
-        before = read_json(ledger)["files"] if ledger.exists() else {}
-        changed = (
-            p for p in before.keys() | self._digests.keys() if before.get(p) != self._digests.get(p)
-        )
-        return [p for p in changed if Path(p).is_relative_to(self.folder) and Path(p).exists()]
-
-    def forget_stale(self) -> None:
-        """So that none passes for this study's. They are cheap to make again."""
-        for path in self.stale():
-            Path(path).unlink()
-        write_json(self.folder / LEDGER, {"files": self._digests})
-
-    def mark_unfinished(self) -> None:
-        """The whole study's files are made from a part of it, so they must not pass for done."""
-        unfinished = {str(self.folder / name): "unfinished" for name in OF_THE_WHOLE}
-        write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
-
-    @cached_property
-    def _digests(self) -> dict[str, str]:
-        found = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
-        tables = {name: self.table_digest(name) for name in self.plan.study.tables}
-        for name, table in tables.items():
-            found |= dict.fromkeys(self.table_files(name), table)
-        claims = [(name, c.model_dump(mode="json")) for name, c in self.plan.study.claims.items()]
-        whole = digest([claims, [tables[name] for name in self.plan.default_tables]])
-        return found | {str(self.folder / name): whole for name in OF_THE_WHOLE}
 
 
 class Directives:

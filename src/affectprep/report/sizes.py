@@ -1,0 +1,55 @@
+"""A study's sizes and settings, beside the papers'."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from affectprep.analysis.results import Results
+from affectprep.report import published
+from affectprep.report.grid import Grid, Item
+from affectprep.study.plan import CONTROL
+
+# The settings that say how or where a model runs.
+LEFT_OUT = "set_a threads checkpoint_every max_features_gb memory_mb device devices".split()
+
+
+def sizes(results: Results) -> Grid:
+    header = ["", "here", "in the papers, or by default"]
+    return Grid("This study's sizes", header, list(_rows(results)), 3)
+
+
+def _rows(results: Results) -> Iterator[list[Item]]:
+    study, cells = results.study, results.plan.default_cells
+    yield ["replicates", str(study.replicates), "1"]
+    for name in dict.fromkeys(cell.corpus for cell in cells if cell.corpus):
+        shards = [results.record(e) for e in results.plan.entries.annotated("corpus", name)]
+        size = f"{sum(r['tokens'] for r in shards if r):,} tokens" if all(shards) else "missing"
+        theirs = published.facts("sizes", study, name).get("basic")
+        yield [name, size, f"{theirs[1]} tokens" if theirs else ""]
+    for name, corpus in dict.fromkeys((cell.model, cell.corpus) for cell in cells if cell.corpus):
+        yield [f"{name} on {corpus}", *_differences(results.plan.entries.model_on(name, corpus))]
+    for name in dict.fromkeys(cell.classifier for cell in cells if cell.model != CONTROL):
+        yield [name, *_differences(study.classifier(name))]
+    for name in dict.fromkeys(cell.dataset for cell in cells):
+        splits, theirs = results.plan.entries.splits(name), published.facts("datasets", study, name)
+        record, folds = results.record(splits), splits.settings["folds"]
+        here = (
+            ", ".join(f"{count:,} {part}" for part, count in record["rows"].items())
+            if record
+            else "missing"
+        )
+        yield [
+            name,
+            here + f", in each of {folds} folds" * bool(record and folds),
+            f"{theirs['rows']:,} rows in all" if theirs else "",
+        ]
+
+
+def _differences(ours: Any) -> list[str]:
+    """The settings that are not the defaults, and then those defaults."""
+    defaults = dict(type(ours)(type=ours.type))
+    changed = [key for key, value in ours if value != defaults[key] and key not in LEFT_OUT]
+    return [
+        ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)
+        or "the same" * (not changed)
+        for values in (dict(ours), defaults)
+    ]

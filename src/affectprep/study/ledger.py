@@ -1,0 +1,54 @@
+"""What each file in a study's folder was made from, which its path does not show."""
+
+from functools import cached_property
+from pathlib import Path
+
+from affectprep.files import digest, read_json, write_json
+from affectprep.study.plan import Plan
+
+REPORT_VERSION = 2
+LEDGER = ".digests.json"
+OF_THE_WHOLE = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
+
+
+class Ledger:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.folder = plan, plan.folder
+
+    def stale(self) -> list[str]:
+        """The cells and tables that other settings made."""
+        ledger = self.folder / LEDGER
+        before = read_json(ledger)["files"] if ledger.exists() else {}
+        changed = (
+            p for p in before.keys() | self._digests.keys() if before.get(p) != self._digests.get(p)
+        )
+        return [p for p in changed if Path(p).is_relative_to(self.folder) and Path(p).exists()]
+
+    def forget_stale(self) -> None:
+        """So that none passes for this study's. They are cheap to make again."""
+        for path in self.stale():
+            Path(path).unlink()
+        write_json(self.folder / LEDGER, {"files": self._digests})
+
+    def mark_unfinished(self) -> None:
+        """The whole study's files are made from a part of it, so they must not pass for done."""
+        unfinished = {str(self.folder / name): "unfinished" for name in OF_THE_WHOLE}
+        write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        found = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
+        tables = {name: self.table_digest(name) for name in self.plan.study.tables}
+        for name, table in tables.items():
+            found |= dict.fromkeys(self.plan.table_files(name), table)
+        claims = [(name, c.model_dump(mode="json")) for name, c in self.plan.study.claims.items()]
+        whole = digest([claims, [tables[name] for name in self.plan.default_tables]])
+        return found | {str(self.folder / name): whole for name in OF_THE_WHOLE}
+
+    def table_digest(self, table: str) -> str:
+        study = self.plan.study
+        names = [table, getattr(study.tables[table], "table", table)]
+        layouts = [study.tables[name].model_dump(mode="json") for name in names]
+        tasks = {name: study.task(name) for name in study.datasets}
+        cells = [cell.digest for cell in self.plan.cells_of(table)]
+        return digest([REPORT_VERSION, layouts, tasks, cells, self.plan.table_needs(table)])
