@@ -10,7 +10,7 @@ def train(
     vectors: np.ndarray,
     labels: np.ndarray,
     parts: list[np.ndarray],
-    epochs: int,
+    settings: dict[str, Any],
 ) -> Any:
     """Word 0 is padding. `parts` are the training, validation and test rows."""
     import keras
@@ -23,7 +23,7 @@ def train(
             keras.layers.Embedding(
                 *vectors.shape, weights=[vectors], mask_zero=True, trainable=False
             ),
-            keras.layers.LSTM(128 if classes == 2 else 100),
+            keras.layers.LSTM(settings["units"] or (128 if classes == 2 else 100)),
             keras.layers.Dropout(0.2),
             keras.layers.Dense(1, "sigmoid")
             if classes == 2
@@ -31,8 +31,12 @@ def train(
         ]
     )
     model.compile(
-        "adam", "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
+        keras.optimizers.Adam(settings["learning_rate"]),
+        "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy",
     )
     fit, validation, test = ((padded[rows], labels[rows]) for rows in parts)
-    model.fit(*fit, batch_size=64, epochs=epochs, validation_data=validation, verbose=0)
+    stop = keras.callbacks.EarlyStopping(
+        min_delta=settings["min_delta"], patience=settings["patience"], restore_best_weights=True
+    )
+    model.fit(*fit, 64, settings["epochs"], verbose=0, callbacks=[stop], validation_data=validation)
     return model.predict(test[0], batch_size=64, verbose=0)

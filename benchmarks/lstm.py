@@ -43,7 +43,8 @@ def run() -> None:
         ours = as_process(build, job)
         texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
         table = np.concatenate([vectors[:1] * 0, vectors])
-        peer = as_process(keras_peer.train, texts, table, splits.labels, parts, epochs)
+        settings = job.settings["classifier"]
+        peer = as_process(keras_peer.train, texts, table, splits.labels, parts, settings)
         times(f"LSTM on {name}, {epochs} epochs: masked Keras", ours, peer)
         if name == "airline":
             times(

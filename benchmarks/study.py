@@ -1,0 +1,95 @@
+"""Table 5's recipes from raw text to scores: Snakemake, beside a script of NLTK, gensim and Keras.
+
+Both have the sizes of `laptop`, but for a smaller corpus, one dataset and one replicate.
+"""
+
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import chdir
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from affectprep.analysis.results import Results
+from affectprep.analysis.scores import scores
+from affectprep.embeddings.word2vec import write_sentences
+from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
+from affectprep.study.config import read_config
+from affectprep.study.stages import STAGES
+from affectprep.study.store import Entry, ancestry
+from affectprep.text.blocks import Corpus
+from affectprep.text.raw import read_documents
+from benchmarks import keras_peer
+from benchmarks.common import figures, plan, ready, seconds, times
+from benchmarks.text import SET_A_RECIPES, scripted_seconds
+
+ROOT = Path(__file__).parents[1]
+
+
+def run() -> None:
+    Path("study").mkdir()
+    with chdir("study"):  # so that no other benchmark's jobs count as done
+        _compare()
+
+
+def _compare() -> None:
+    laptop = read_config(ROOT / "studies/laptop.yaml")
+    config = {
+        "name": "bench",
+        "replicates": 1,
+        "corpora": {"news-sample": {"words": 2_000_000}},
+        "datasets": {"airline": laptop["datasets"]["airline"]},
+        "models": {"cbow": laptop["models"]["cbow"]},
+        "classifiers": laptop["classifiers"],
+        "tables": {"main": {"recipes": SET_A_RECIPES[1:], "controls": False}},
+    }
+    Path("config.yaml").write_text(yaml.safe_dump(config))
+    study = plan(**config)
+    runs = study.goals(["main"])
+    ready(*(entry for entry in ancestry(runs) if entry.stage == "sources"))
+    jobs = [entry for entry in ancestry(runs) if not entry.path.exists()]
+
+    command = [sys.executable, "-m", "snakemake", "main", "-s", ROOT / "Snakefile", "--cores", "1"]
+    ours = seconds(subprocess.run, command, check=True, capture_output=True)
+    spent: Counter[str] = Counter()
+    for job in jobs:
+        rule = STAGES[job.stage].rule
+        spent[rule if rule in ("embed", "classify") else "text"] += job.record()["seconds"]
+
+    (annotated,) = study.entries.annotated("corpus", "news-sample")
+    peer = Counter(
+        text=sum(scripted_seconds(list(read_documents(annotated.input("text")))).values())
+    )
+    peer_scores = [_scripted(run, peer) for run in runs]
+
+    times("14 recipes, CBOW on 2 M words, Airline: a script", ours, peer.total())
+    for stage in ("text", "embed", "classify"):
+        times(f"  of which {stage}", spent[stage], peer[stage])
+    print(f"{'  of which start-up, scheduling and intervals':52}{ours - spent.total():10.1f} s")
+    results = Results(study)
+    our_scores = [results.of(cell).data["weighted_f1"] for cell in study.cells.values()]
+    figures("  mean weighted F1", np.mean(our_scores), np.mean(peer_scores))
+
+
+def _scripted(run: Entry, spent: Counter[str]) -> float:
+    """The script's score for one recipe. It trains on our tokens, as its own are only a sample."""
+    from gensim.models import Word2Vec
+
+    (embedding,) = run.inputs["embedding"]
+    write_sentences(Corpus(embedding.shards_of("tokens")), Path("corpus.txt"))
+    splits, text = Splits.load(run.input("splits")), Corpus(run.shards_of("tokens")).whole()
+    texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
+    parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
+
+    start = time.perf_counter()
+    size = embedding.settings["dimensions"]
+    vectors = Word2Vec(corpus_file="corpus.txt", vector_size=size, workers=1).wv
+    trained = time.perf_counter()
+    table = np.array([vectors[w] if w in vectors else np.zeros(size) for w in ["", *text.types]])
+    given = keras_peer.train(texts, table, splits.labels, parts, run.settings["classifier"])
+    spent.update(embed=trained - start, classify=time.perf_counter() - trained)
+    return scores(splits.labels[parts[2]], (given[:, 0] > 0.5).astype(int))["weighted_f1"]
