@@ -141,7 +141,7 @@ def _embedding(model: Any, words: int) -> tuple[float, float, float]:
         "skipgram": 3.4 * model.window / 5,
         "fasttext-cbow": 2.2,
         "fasttext-skipgram": 4.5 * model.window / 5,
-    }[model.type]
+    }[model.type] * (0.35 if model.backend == "numba" else 1)
     seconds = 2 + words * model.epochs * work * (1.3 + model.dimensions / 120) * 1e-6
     subwords = 1.5 * model.dimensions if model.type.startswith("fasttext") else 0
     return seconds, text + 3 * table + subwords, table + subwords / 20
