@@ -13,6 +13,7 @@ from pathlib import Path
 PARTS = ("text", "lstm", "word2vec", "glove", "study")
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
 if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())
