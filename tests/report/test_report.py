@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from affectprep.analysis.results import Results
+from affectprep.jobs import cells
 from affectprep.report import outputs
 from affectprep.report.grid import Grid, Value, comma_separated, latex, markdown
 from affectprep.report.page import write_report
@@ -151,3 +152,13 @@ def test_the_page_in_a_browser(project):
             page.inner_text(".target:visible")
             == "results/tiny/cells/linear/naive-bayes/tweet-basic/reviews.json"
         )
+
+
+def test_a_cell_chooses_by_its_tables_metric(finished, monkeypatch):
+    asked, evaluate = [], cells.evaluate
+    monkeypatch.setattr(
+        cells, "evaluate", lambda runs, metric: asked.append(metric) or evaluate(runs, metric)
+    )
+    cell = Plan.of(tiny.config(tables__main__metric="accuracy")).cell("main/cbow/basic/reviews")
+    cells.write_cell(cell, Path("cell.json"))
+    assert asked == ["accuracy"]
