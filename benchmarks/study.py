@@ -17,6 +17,7 @@ import yaml
 from affectprep.analysis.results import Results
 from affectprep.analysis.scores import scores
 from affectprep.embeddings.word2vec import write_sentences
+from affectprep.project import SNAKEFILE, built_in_studies
 from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
 from affectprep.study.config import read_config
 from affectprep.study.stages import STAGES
@@ -27,8 +28,6 @@ from benchmarks import keras_peer
 from benchmarks.common import figures, plan, ready, seconds, times
 from benchmarks.text import SET_A_RECIPES, scripted_seconds
 
-ROOT = Path(__file__).parents[1]
-
 
 def run() -> None:
     Path("study").mkdir()
@@ -37,7 +36,7 @@ def run() -> None:
 
 
 def _compare() -> None:
-    laptop = read_config(ROOT / "studies/laptop.yaml")
+    laptop = read_config(built_in_studies()["laptop"])
     config = {
         "name": "bench",
         "replicates": 1,
@@ -53,7 +52,7 @@ def _compare() -> None:
     ready(*(entry for entry in ancestry(runs) if entry.stage == "sources"))
     jobs = [entry for entry in ancestry(runs) if not entry.path.exists()]
 
-    command = [sys.executable, "-m", "snakemake", "main", "-s", ROOT / "Snakefile", "--cores", "1"]
+    command = [sys.executable, "-m", "snakemake", "main", "-s", SNAKEFILE, "--cores", "1"]
     ours = seconds(subprocess.run, command, check=True, capture_output=True)
     spent: Counter[str] = Counter()
     for job in jobs:

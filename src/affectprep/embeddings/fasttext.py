@@ -60,16 +60,17 @@ class SubwordVectors(WordVectors):
         self.seen = set(unpack_words(read_arrays(listed)["ngrams"])) if listed.exists() else None
 
     def vectors(self, words: list[str]) -> np.ndarray:
-        from gensim.models.fasttext import ft_ngram_hashes
-
         found = super().vectors(words)
         for i, word in enumerate(words):
-            if word not in self.index and len(
-                rows := self.row_of[ft_ngram_hashes(word, *self.hashing)]
-            ):
-                if self.seen is not None:  # an unseen n-gram may share a seen one's bucket
-                    rows[
-                        [ngram not in self.seen for ngram in _ngrams(word, *self.hashing[:2])]
-                    ] = -1
+            if word not in self.index and len(rows := self._rows(word)):
                 found[i] = self.subwords[rows[rows >= 0]].sum(axis=0) / len(rows)
         return found
+
+    def _rows(self, word: str) -> np.ndarray:
+        """Of each of its n-grams; -1 for one that has no vector."""
+        from gensim.models.fasttext import ft_ngram_hashes
+
+        rows = self.row_of[ft_ngram_hashes(word, *self.hashing)]
+        if self.seen is not None:  # an unseen n-gram may share a seen one's bucket
+            rows[[ngram not in self.seen for ngram in _ngrams(word, *self.hashing[:2])]] = -1
+        return rows

@@ -42,7 +42,7 @@ def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
 
 
 def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
-    metric = METRICS[results.study.cell_table(found.cell.table).metric]
+    metric = METRICS[found.cell.metric]
     baseline, choice, (times, folds) = found.baseline.row, _choice(results, found.cell), found.folds
     tested = "it" if times == folds else "choosing anew in each fold"
     evidence = (
