@@ -10,8 +10,10 @@ from benchmarks.common import as_process, plan, ready, seconds, times
 MODELS = {
     "cbow": {},
     "fasttext-cbow": {},
-    "cbow-numba": {"type": "cbow", "backend": "numba", "dimensions": 100},
-    "skipgram-numba": {"type": "skipgram", "backend": "numba", "dimensions": 100},
+    **{
+        f"{kind}-numba": {"type": kind, "backend": "numba", "dimensions": 100}
+        for kind in ("cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram")
+    },
 }
 
 
@@ -24,7 +26,7 @@ def run() -> None:
         ready(*job.upstream)
         corpus, ours = Corpus(job.shards_of("tokens")), job.job["model"]
         write_sentences(corpus, Path("ready.txt"))
-        alike = {"vector_size": ours.dimensions, "sg": ours.type == "skipgram", "workers": 1}
+        alike = {"vector_size": ours.dimensions, "sg": "skipgram" in name, "workers": 1}
         model = FastText(min_n=3, max_n=3, **alike) if "fasttext" in name else Word2Vec(**alike)
         model.build_vocab_from_freq(corpus.counts)
         peer = seconds(

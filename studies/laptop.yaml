@@ -25,8 +25,8 @@ datasets:
 models:
   cbow: { dimensions: 100, backend: numba }
   skipgram: { dimensions: 100, backend: numba }
-  fasttext-cbow: { dimensions: 100 }
-  fasttext-skipgram: { dimensions: 100 }
+  fasttext-cbow: { dimensions: 100, backend: numba }
+  fasttext-skipgram: { dimensions: 100, backend: numba }
   glove: { dimensions: 100, epochs: 15 }
   elmo:
     replicates: 1

@@ -27,6 +27,7 @@ GOLDEN = Path(__file__).with_name("golden.json")
 MODELS = {
     "cbow": {"dimensions": 4, "epochs": 1},
     "skipgram": {"dimensions": 4, "epochs": 1, "backend": "numba"},
+    "fasttext-cbow": {"dimensions": 4, "epochs": 1, "backend": "numba"},
     "fasttext-skipgram": {"dimensions": 4, "epochs": 1},
     "glove": {"dimensions": 4, "epochs": 1},
     **{kind: small | {"tokens": 500} for kind, small in SMALL.items()},

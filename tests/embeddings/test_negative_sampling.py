@@ -6,6 +6,7 @@ from gensim.models import Word2Vec as Gensim
 from scipy.special import expit
 
 from affectprep.embeddings import negative_sampling
+from affectprep.embeddings.negative_sampling import Examples
 from affectprep.embeddings.settings import FastText, Word2Vec
 from tests import tiny
 from tests.embeddings.helpers import corpus, trained
@@ -13,21 +14,38 @@ from tests.embeddings.helpers import corpus, trained
 DOCUMENTS = list(tiny.forum(1500))
 
 
+def update(inputs, outputs, tokens, span, targets):
+    """One example, at a rate of a half."""
+    turns = np.array([0, len(targets)])
+    examples = Examples(*np.array(span)[:, None], turns, np.zeros(len(targets), int))
+    text = np.int32(np.concatenate(tokens)), np.int32(np.cumsum([0, *map(len, tokens)]))
+    targets, rates = np.int32(targets), np.float32([0.5])
+    negative_sampling.update(inputs, outputs, *text, examples, targets, rates, np.float32(6))
+
+
+def step(inputs, outputs, rows, targets):
+    mean = inputs[rows].mean(axis=0)
+    steps = 0.5 * (np.eye(len(targets))[0] - expit(outputs[targets] @ mean))
+    np.add.at(inputs, rows, steps @ outputs[targets])
+    outputs[targets] += np.outer(steps, mean)
+
+
 def test_a_step_follows_the_formula():
-    rng = np.random.default_rng(0)
-    inputs, outputs = rng.normal(0, 0.3, (2, 9, 8)).astype(np.float32)
-    outputs[8] = 1000 * inputs[[1, 2, 1]].mean(axis=0)  # so certain that it takes no step
-    mean, before = inputs[[1, 2, 1]].mean(axis=0), (inputs.copy(), outputs.copy())
-    steps = 0.5 * (np.array([1, 0, 0]) - expit(outputs[[3, 5, 6]] @ mean))
+    found = np.random.default_rng(0).normal(0, 0.3, (2, 9, 8)).astype(np.float32)
+    found[1, 8] = 1000 * found[0, [1, 2, 7, 1]].mean(axis=0)  # so certain that it takes no step
+    expected = found.copy()
+    update(*found, [[0], [1], [2, 7], [3, 6], [1], [4]], (1, 5, 3), [[3, 5, 3, 8, 6]])
+    step(*expected, [1, 2, 7, 1], [3, 5, 6])
+    assert found == pytest.approx(expected, abs=1e-6)
 
-    ids, targets = np.array([0, 1, 2, 3, 1, 4], np.int32), np.array([[3, 5, 3, 8, 6]], np.int32)
-    span = np.array([[1], [5], [3]])
-    negative_sampling.update(inputs, outputs, ids, *span, targets, np.float32([0.5]))
 
-    np.add.at(before[0], [1, 2, 1], steps @ before[1][[3, 5, 6]])
-    before[1][[3, 5, 6]] += np.outer(steps, mean)
-    assert inputs == pytest.approx(before[0], abs=1e-6)
-    assert outputs == pytest.approx(before[1], abs=1e-6)
+def test_several_turns_of_a_word_with_parts_equal_as_many_whole_steps():
+    found = np.random.default_rng(0).normal(0, 0.3, (2, 9, 8)).astype(np.float32)
+    expected, turns = found.copy(), [[3, 5, 6], [4, 3, 2], [3, 2, 0]]
+    update(*found, [[0, 7], [1, 6, 7, 8], [0, 7]], (1, 2, -1), turns)
+    for targets in turns:
+        step(*expected, [1, 6, 7, 8], targets)
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["cbow", "skipgram"])
@@ -39,12 +57,15 @@ def test_nearer_words_are_seen_more_often_and_none_of_another_sentence(kind):
         Word2Vec(type=kind, window=3),
         np.random.default_rng(0),
     )
-    contexts = [
-        [(centre, place) for place in range(first, end) if place != centre]
-        for first, end, centre in zip(*examples, strict=True)
+    read = [
+        [place for place in range(first, end) if place != hidden]
+        for first, end, hidden in zip(*examples[:3], strict=True)
     ]
-    assert set(map(len, contexts)) == ({1} if kind == "skipgram" else {1, 2, 3, 4, 5})
-    seen = Counter(pair for context in contexts for pair in context)
+    predicted = np.split(examples.predicted, examples.turns[1:-1])
+    centres, windows = (predicted, read) if kind == "cbow" else (read, predicted)
+    assert set(map(len, centres)) == {1}
+    assert set(map(len, windows)) == {1, 2, 3, 4, 5}
+    seen = Counter((a, b) for (a,), window in zip(centres, windows, strict=True) for b in window)
     expected = {
         (a, b): (4 - abs(a - b)) / 3
         for sentence in (range(2), range(3, 9))
@@ -72,15 +93,18 @@ def test_thinning_and_noise_are_gensims():
     assert drawn[:, :10].mean() == pytest.approx(drawn.mean(), rel=0.03)
 
 
-@pytest.mark.parametrize("kind", ["cbow", "skipgram"])
+@pytest.mark.parametrize("kind", ["cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram"])
 def test_it_learns_what_gensim_learns(tmp_path, kind):
     text, options = corpus(tmp_path, DOCUMENTS), {"dimensions": 20, "epochs": 20}
     theirs = trained(tmp_path / "a", text, kind, **options)[0]
     ours = trained(tmp_path / "b", text, kind, backend="numba", **options)[0]
     assert ours.words == list(text.counts)[: len(theirs.words)]
-    products = [v @ v.T for v in (ours.vectors(ours.words), theirs.vectors(ours.words))]
+    words = ours.words + [f"{word}ish" for word in ours.words]  # only fastText has the latter
+    products = [v @ v.T for v in (ours.vectors(words), theirs.vectors(words))]
     assert np.corrcoef(products[0].ravel(), products[1].ravel())[0, 1] > 0.95
-    assert products[0].trace() == pytest.approx(products[1].trace(), rel=0.1)
+    # gensim's fastText skip-gram trains on more than the mean, so its vectors come out shorter.
+    longer = 1.2 if kind == "fasttext-skipgram" else 1
+    assert products[0].trace() == pytest.approx(longer * products[1].trace(), rel=0.1)
 
 
 def test_only_the_seed_changes_it_and_threads_learn_too(tmp_path, monkeypatch):
@@ -97,8 +121,8 @@ def test_only_the_seed_changes_it_and_threads_learn_too(tmp_path, monkeypatch):
     assert np.corrcoef(threaded.ravel(), first.ravel())[0, 1] > 0.9
 
 
-def test_gensim_embeddings_keep_their_identity_and_fasttext_has_no_other_backend():
-    assert "backend" not in Word2Vec(type="cbow").model_dump()
-    assert Word2Vec(type="cbow", backend="numba").model_dump()["backend"] == "numba"
-    with pytest.raises(ValueError, match="gensim"):
-        FastText(type="fasttext-cbow", backend="numba")
+def test_gensim_embeddings_keep_their_identity():
+    for settings, kind, version in (Word2Vec, "skipgram", 1), (FastText, "fasttext-cbow", 2):
+        assert "backend" not in settings(type=kind).model_dump()
+        assert settings(type=kind).version == version
+        assert settings(type=kind, backend="numba").model_dump()["backend"] == "numba"

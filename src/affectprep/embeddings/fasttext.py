@@ -1,4 +1,7 @@
-"""fastText, CBOW and skip-gram, by gensim. An unknown word gets the mean of its n-grams."""
+"""fastText, CBOW and skip-gram, by gensim or by our own trainer.
+
+An unknown word gets the mean of its n-grams.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -7,23 +10,51 @@ import numpy as np
 
 from affectprep.embeddings import Training, word2vec
 from affectprep.embeddings.settings import FastText
-from affectprep.embeddings.vectors import WordVectors, save_vectors
+from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
 from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.text.tokens import offsets_of
 
 NGRAMS = "ngrams.npz"  # those that training saw; others' models do not list theirs
+Hashing = tuple[int, int, int]  # the shortest n-gram, the longest, and the number of buckets
 
 
 def train(job: Training[FastText]) -> None:
-    from gensim.models import FastText as Gensim
-
     settings = job.settings
+    counts = frequent(job.corpus.counts, settings.min_count)
+    ngrams = {ngram for word in counts for ngram in _ngrams(word, settings.min_n, settings.max_n)}
     # Trigrams are few. gensim would fill every bucket with random numbers, 2.4 GB of them.
-    words = word2vec.frequent(job.corpus.counts, settings.min_count)
-    ngrams = {ngram for word in words for ngram in _ngrams(word, settings.min_n, settings.max_n)}
     buckets = min(settings.buckets, 16 * len(ngrams) + 1)
-    vectors = word2vec.fit(Gensim, job, min_n=settings.min_n, max_n=settings.max_n, bucket=buckets)
-    save_subwords(job.folder, vectors, np.unique(np.concatenate(vectors.buckets_word)))
+    if settings.backend == "numba":
+        _train_with_numba(job, counts, (settings.min_n, settings.max_n, buckets))
+    else:
+        from gensim.models import FastText as Gensim
+
+        found = word2vec.fit(
+            Gensim, job, min_n=settings.min_n, max_n=settings.max_n, bucket=buckets
+        )
+        save_gensim_vectors(job.folder, found, np.unique(np.concatenate(found.buckets_word)))
     write_arrays(job.folder / NGRAMS, ngrams=pack_words(sorted(ngrams)))
+
+
+def _train_with_numba(job: Training[FastText], counts: dict[str, int], hashing: Hashing) -> None:
+    """The input rows are one for each word, and then one for each bucket that a word uses."""
+    from gensim.models.fasttext import ft_ngram_hashes
+    from scipy.sparse import csr_array
+
+    from affectprep.embeddings import negative_sampling
+
+    words = len(counts)
+    used = [
+        [i, *(words + bucket for bucket in ft_ngram_hashes(word, *hashing))]
+        for i, word in enumerate(counts)
+    ]
+    distinct, rows = np.unique(np.concatenate(used), return_inverse=True)
+    sizes = np.array([len(word) for word in used])
+    shares = np.repeat(1 / sizes, sizes).astype(np.float32)
+    parts = csr_array((shares, rows.astype(np.int32), offsets_of(sizes).astype(np.int32)))
+    inputs = negative_sampling.fit(job, counts, parts)
+    save_vectors(job.folder, list(counts), parts @ inputs)
+    _save_subwords(job.folder, hashing, distinct[words:] - words, inputs[words:])
 
 
 def _ngrams(word: str, min_n: int, max_n: int) -> list[str]:
@@ -33,15 +64,16 @@ def _ngrams(word: str, min_n: int, max_n: int) -> list[str]:
     return [ngram.decode() for ngram in compute_ngrams_bytes(word, min_n, max_n)]
 
 
-def save_subwords(folder: Path, vectors: Any, trained: np.ndarray) -> None:
-    """Keeps only the buckets that training reached. The others hold their first random values."""
-    save_vectors(folder, vectors.index_to_key, vectors.vectors)
-    np.save(folder / "subwords.npy", vectors.vectors_ngrams[trained])
-    write_arrays(
-        folder / "buckets.npz",
-        trained=trained,
-        hashing=[vectors.min_n, vectors.max_n, vectors.bucket],
-    )
+def save_gensim_vectors(folder: Path, found: Any, trained: np.ndarray) -> None:
+    save_vectors(folder, found.index_to_key, found.vectors)
+    hashing = found.min_n, found.max_n, found.bucket
+    _save_subwords(folder, hashing, trained, found.vectors_ngrams[trained])
+
+
+def _save_subwords(folder: Path, hashing: Hashing, trained: np.ndarray, rows: np.ndarray) -> None:
+    """Only the buckets that training reached. The others hold their first random values."""
+    np.save(folder / "subwords.npy", rows)
+    write_arrays(folder / "buckets.npz", trained=trained, hashing=hashing)
 
 
 def load(settings: FastText, folder: Path) -> "SubwordVectors":

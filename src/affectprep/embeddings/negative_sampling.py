@@ -1,4 +1,4 @@
-"""word2vec (Mikolov et al., 2013) in numba, with gensim's objective and defaults.
+"""word2vec (Mikolov et al., 2013) and fastText in numba, with gensim's objective and defaults.
 
 gensim waits for each noise word's vector to come from memory. Here the examples are drawn first,
 so that the vectors can be fetched ahead.
@@ -7,9 +7,10 @@ so that the vectors can be fetched ahead.
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from affectprep.compiled import inlined, kernel, prefetch, sigmoid
 from affectprep.embeddings import Training
@@ -28,28 +29,37 @@ PIECE = 2**15  # tokens whose examples are drawn at once
 
 
 class Examples(NamedTuple):
-    """The mean of the other tokens from `first` up to `end` predicts the one at `centre`."""
+    """Each reads the tokens from `first` up to `end`, but for the one at `hidden`.
+
+    Example n predicts the tokens at `predicted[turns[n] : turns[n + 1]]`, one after another.
+    """
 
     firsts: np.ndarray
     ends: np.ndarray
-    centres: np.ndarray
+    hidden: np.ndarray
+    turns: np.ndarray
+    predicted: np.ndarray
 
 
-def fit(job: Training[Word2Vec], counts: dict[str, int]) -> np.ndarray:
+def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndarray:
+    """The input rows. `parts` says which of them each word is made of."""
     settings, rng = job.settings, np.random.default_rng(job.seed)
     index = {word: i for i, word in enumerate(counts)}
     frequencies = np.array(list(counts.values()), float)
     chances, bounds = chances_to_stay(frequencies), np.cumsum(frequencies**0.75)
-    size = settings.dimensions
-    inputs, outputs = np.zeros((2, len(index), -(-size // LANES) * LANES), f32)
-    inputs[:, :size] = (2 * rng.random((len(index), size), f32) - 1) / size
+    certain = f32(np.inf) if settings.type == "fasttext-cbow" else CERTAIN  # as in gensim
+    size, width = settings.dimensions, -(-settings.dimensions // LANES) * LANES
+    outputs, inputs = (np.zeros((count, width), f32) for count in parts.shape)
+    inputs[:, :size] = (2 * rng.random((len(inputs), size), f32) - 1) / size
 
     def train_on(start: int, rng: np.random.Generator) -> None:
         centres = np.arange(start, min(start + PIECE, len(ids)))
         examples = draw_examples(centres, sentences, settings, rng)
-        noise = draw_noise(bounds, len(examples.centres) * settings.negatives, rng)
-        targets = np.column_stack([ids[examples.centres], noise.reshape(-1, settings.negatives)])
-        update(inputs, outputs, ids, *examples, targets, rates[examples.centres])
+        targets = np.empty((len(examples.predicted), 1 + settings.negatives), np.int32)
+        noise = draw_noise(bounds, len(targets) * settings.negatives, rng)
+        targets[:, 0] = ids[examples.predicted]
+        targets[:, 1:] = noise.reshape(-1, settings.negatives)
+        update(inputs, outputs, text.indices, text.indptr, examples, targets, rates, certain)
 
     read, total, began = 0, settings.epochs * frequencies.sum(), time.perf_counter()
     with ThreadPoolExecutor(job.threads) as pool:  # threads use no locks
@@ -60,7 +70,7 @@ def fit(job: Training[Word2Vec], counts: dict[str, int]) -> np.ndarray:
             rates = (FIRST_RATE + (LAST_RATE - FIRST_RATE) * progress).astype(f32)
             read += len(ids)
             ids, sentences = ids[stays], offsets_of(stays)[sentences]
-            starts = range(0, len(ids), PIECE)
+            text, starts = parts[ids], range(0, len(ids), PIECE)
             list(pool.map(train_on, starts, rng.spawn(len(starts))))
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - began))
     return inputs[:, :size]
@@ -81,66 +91,81 @@ def draw_noise(bounds: np.ndarray, count: int, rng: np.random.Generator) -> np.n
 def draw_examples(
     centres: np.ndarray, sentences: np.ndarray, settings: Word2Vec, rng: np.random.Generator
 ) -> Examples:
-    """Each window has a random width. CBOW takes it whole, and skip-gram word by word."""
+    """Each window has a random width. It predicts its centre (CBOW), or the centre predicts it."""
     reach = rng.integers(1, settings.window + 1, len(centres))
     sentence = np.searchsorted(sentences, centres, "right") - 1
     firsts = np.maximum(centres - reach, sentences[sentence])
     ends = np.minimum(centres + reach + 1, sentences[sentence + 1])
-    if settings.type == "skipgram":
-        firsts, centres = ranges(firsts, ends - firsts), np.repeat(centres, ends - firsts)
-        ends = firsts + 1
-    has_context = (firsts != centres) | (ends != centres + 1)
-    return Examples(firsts[has_context], ends[has_context], centres[has_context])
+    firsts, ends, centres = (places[ends - firsts > 1] for places in (firsts, ends, centres))
+    if settings.type.endswith("cbow"):
+        return Examples(firsts, ends, centres, np.arange(len(centres) + 1), centres)
+    others = ends - firsts - 1
+    predicted = ranges(firsts, others)
+    predicted += predicted >= np.repeat(centres, others)
+    return Examples(centres, centres + 1, np.full_like(centres, -1), offsets_of(others), predicted)
 
 
 @kernel
 def update(
     inputs: np.ndarray,
     outputs: np.ndarray,
-    ids: np.ndarray,
-    firsts: np.ndarray,
-    ends: np.ndarray,
-    centres: np.ndarray,
+    rows: np.ndarray,
+    starts: np.ndarray,
+    examples: Examples,
     targets: np.ndarray,
     rates: np.ndarray,
+    certain: np.float32,
 ) -> None:
-    """One step for each example. Its first target is the true word, and the others are noise."""
+    """One step for each turn. Its first target is the true word, and the others are noise.
+
+    The token at place p is made of the input rows `rows[starts[p] : starts[p + 1]]`.
+    """
+    firsts, ends, hidden, turns, predicted = examples
     width = u64(inputs.shape[1])
-    total, change = np.zeros(width, f32), np.zeros(width, f32)
+    before, total, change = np.zeros(width, f32), np.zeros(width, f32), np.zeros(width, f32)
     logits, steps = np.empty(targets.shape[1], f32), np.empty(targets.shape[1], f32)
-    for n in range(len(targets)):
-        ahead, count = min(n + 2, len(targets) - 1), 0
-        _fetch(inputs, ids[ends[ahead] - 1])
+    for n in range(len(firsts)):
+        coming = ends[min(n + 2, len(ends) - 1)] - 1
+        for part in range(starts[coming], starts[coming + 1]):
+            _fetch(inputs, rows[part])
+        first, end = starts[firsts[n]], starts[ends[n]]
+        gap, after = (starts[hidden[n]], starts[hidden[n] + 1]) if hidden[n] >= 0 else (end, end)
+        count = f32(end - first - (after - gap))
         for j in range(width):
-            total[j] = change[j] = 0
-        for place in range(firsts[n], ends[n]):
-            if place != centres[n]:
-                word, count = u64(ids[place]), count + 1
+            before[j] = change[j] = 0
+        for part in range(first, end):
+            if not gap <= part < after:
+                row = u64(rows[part])
                 for j in range(width):
-                    total[j] += inputs[word, j]
+                    before[j] += inputs[row, j]
 
-        for k in range(len(steps)):
-            _fetch(outputs, targets[ahead, k])
-            word, product = u64(targets[n, k]), f32(0)
-            for j in range(width):
-                product += total[j] * outputs[word, j]
-            logits[k] = product / f32(count)
-        for k in range(len(steps)):
-            teaches = (abs(logits[k]) < CERTAIN) & ((k == 0) | (targets[n, k] != targets[n, 0]))
-            steps[k] = f32(teaches) * rates[n] * (f32(k == 0) - sigmoid(logits[k]))
-        for k in range(len(steps)):
-            word, step, shared = u64(targets[n, k]), steps[k], steps[k] / f32(count)
-            if step:
+        for turn in range(turns[n], turns[n + 1]):
+            ahead, rate = min(turn + 2, len(targets) - 1), rates[predicted[turn]]
+            for j in range(width):  # as if the rows had taken the earlier turns' change
+                total[j] = before[j] + count * change[j]
+            for k in range(len(steps)):
+                _fetch(outputs, targets[ahead, k])
+                word, product = u64(targets[turn, k]), f32(0)
                 for j in range(width):
-                    change[j] += step * outputs[word, j]
-                    outputs[word, j] += shared * total[j]
+                    product += total[j] * outputs[word, j]
+                logits[k] = product / count
+            for k in range(len(steps)):
+                fair = (k == 0) | (targets[turn, k] != targets[turn, 0])
+                teaches = fair & (abs(logits[k]) < certain)
+                steps[k] = f32(teaches) * rate * (f32(k == 0) - sigmoid(logits[k]))
+            for k in range(len(steps)):
+                word, step, shared = u64(targets[turn, k]), steps[k], steps[k] / count
+                if step:
+                    for j in range(width):
+                        change[j] += step * outputs[word, j]
+                        outputs[word, j] += shared * total[j]
 
-        # As in gensim and the original, each word of a window gets the whole of the mean's change.
-        for place in range(firsts[n], ends[n]):
-            if place != centres[n]:
-                word = u64(ids[place])
+        # As in gensim and the originals, each row gets the whole of the mean's change.
+        for part in range(first, end):
+            if not gap <= part < after:
+                row = u64(rows[part])
                 for j in range(width):
-                    inputs[word, j] += change[j]
+                    inputs[row, j] += change[j]
 
 
 @inlined

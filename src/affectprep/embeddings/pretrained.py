@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from affectprep.embeddings.fasttext import SubwordVectors, save_subwords
+from affectprep.embeddings.fasttext import SubwordVectors, save_gensim_vectors
 from affectprep.embeddings.settings import Model
 from affectprep.embeddings.vectors import WordVectors, save_vectors
 from affectprep.errors import UserError
@@ -37,7 +37,7 @@ def take(settings: Model, origin: Path, folder: Path) -> dict[str, Any]:
             with file.on_disk() as path:
                 if head.startswith(FASTTEXT_MAGIC):
                     found = fasttext.load_facebook_vectors(str(path))
-                    save_subwords(folder, found, np.arange(found.bucket))
+                    save_gensim_vectors(folder, found, np.arange(found.bucket))
                     facts = {"words": len(found)}
                 else:
                     found = KeyedVectors.load_word2vec_format(

@@ -10,7 +10,6 @@ from affectprep.settings import Settings, unlisted_default
 
 class Model(Settings):
     module: ClassVar[str]
-    version: ClassVar[int] = 1  # raise it when this model's output changes, and no other's
     contextual: ClassVar[bool] = False
     pretrained: ClassVar[bool] = False
     # These say how a study uses the model, and so are no part of an embedding's identity.
@@ -29,6 +28,11 @@ class Model(Settings):
     replicates: PositiveInt | None = None  # the study's, unless set
     threads: PositiveInt = 1  # several are faster, but not repeatable to the bit
 
+    @property
+    def version(self) -> int:
+        """Raise it when this model's output changes, and no other's."""
+        return 1
+
 
 class Word2Vec(Model):
     module = "word2vec"
@@ -40,15 +44,21 @@ class Word2Vec(Model):
     epochs: PositiveInt = 5
     negatives: PositiveInt = 5
 
+    @property
+    def version(self) -> int:
+        return 2 if (self.type, self.backend) == ("skipgram", "numba") else 1
+
 
 class FastText(Word2Vec):
     module = "fasttext"
-    version = 2
     type: Literal["fasttext-cbow", "fasttext-skipgram"]  # type: ignore[assignment]
-    backend: Literal["gensim"] = unlisted_default("gensim")
     min_n: PositiveInt = 3
     max_n: PositiveInt = 3
     buckets: PositiveInt = 2_000_000
+
+    @property
+    def version(self) -> int:
+        return 2
 
 
 class Glove(Model):

@@ -20,10 +20,13 @@ LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one, and says not
 
 def train(job: Training[Word2Vec]) -> None:
     if job.settings.backend == "numba":
+        from scipy.sparse import eye_array
+
         from affectprep.embeddings import negative_sampling
 
         counts = frequent(job.corpus.counts, job.settings.min_count)
-        save_vectors(job.folder, list(counts), negative_sampling.fit(job, counts))
+        whole_words = eye_array(len(counts), dtype=bool, format="csr")
+        save_vectors(job.folder, list(counts), negative_sampling.fit(job, counts, whole_words))
     else:
         from gensim.models import Word2Vec as Gensim
 
