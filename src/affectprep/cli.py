@@ -138,7 +138,7 @@ def plan(
 
 @app.command()
 def report(configfile: ConfigFile = DEFAULT) -> None:
-    """Write the report, the scores and the claims from whatever has finished so far.
+    """Write the report, tables, scores and claims from whatever has finished so far.
 
     \b
     affectprep report --configfile studies/laptop.yaml

@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 
 from affectprep.analysis.results import Results
+from affectprep.commands.report import report
 from affectprep.jobs import cells
 from affectprep.report import outputs
 from affectprep.report.grid import Grid, Value, comma_separated, latex, markdown
 from affectprep.report.page import write_report
 from affectprep.report.sizes import sizes
+from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from tests import tiny
 
@@ -90,9 +92,20 @@ def test_a_half_finished_study_shows_what_is_missing(finished):
     means = {row[1]: row[2].text for row in outputs.grids(Results(plan), "main")[2].rows}
     assert (means["post"], means["pre"] == "missing") == ("missing", False)
     assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 5
-    assert tiny.planned("report").keys() >= {"classify", "cell", "scores", "report"}
+    assert "missing" in Path("results/tiny/tables/main.tex").read_text()
+    assert tiny.planned("report").keys() >= {"classify", "cell", "table", "scores", "report"}
     tiny.snakemake("claims")
     assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 6
+    assert not Path("results/tiny/tables/main.tex").exists()
+
+
+def test_a_finished_table_outlives_the_report_of_an_unfinished_study(finished):
+    config = tiny.config(tables__later={"models": ["naive-bayes"]})
+    report(config)
+    stale = {Path(path).name for path in Ledger(Plan.of(config)).stale()}
+    assert {"later.tex", "scores.csv"} <= stale
+    assert "main.tex" not in stale
+    assert "missing" not in Path("results/tiny/tables/main.tex").read_text()
 
 
 def test_the_sizes_name_every_departure(tmp_path, monkeypatch):

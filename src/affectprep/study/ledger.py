@@ -31,8 +31,17 @@ class Ledger:
         write_json(self.folder / LEDGER, {"files": self._digests})
 
     def mark_unfinished(self) -> None:
-        """The whole study's files are made from a part of it, so they must not pass for done."""
-        unfinished = {str(self.folder / name): "unfinished" for name in OF_THE_WHOLE}
+        """Files that are written from a part of what they show must not pass for done."""
+        plan = self.plan
+        paths = [
+            path
+            for table in plan.default_tables
+            if not all(entry.path.exists() for entry in plan.goals([table]))
+            for path in plan.table_files(table)
+        ]
+        if paths or not all(audit.path.exists() for audit in plan.audits):
+            paths += [str(self.folder / name) for name in OF_THE_WHOLE]
+        unfinished = dict.fromkeys(paths, "unfinished")
         write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
 
     @cached_property
