@@ -7,7 +7,8 @@ from affectprep.analysis.results import Results
 from affectprep.commands.report import report
 from affectprep.jobs import cells
 from affectprep.report import outputs
-from affectprep.report.grid import Grid, Value, comma_separated, latex, markdown
+from affectprep.report.grid import Grid, Value, comma_separated, markdown
+from affectprep.report.latex import latex
 from affectprep.report.page import write_report
 from affectprep.report.sizes import sizes
 from affectprep.study.ledger import Ledger

@@ -1,4 +1,4 @@
-"""A table ready to be shown, and its plain formats. In each of them, text stays text."""
+"""A table ready to be shown, and as Markdown and CSV. In each of them, text stays text."""
 
 import csv
 import io
@@ -60,7 +60,7 @@ def markdown(grids: list[Grid]) -> str:
 
     parts = []
     for depth, grid in enumerate(grids):
-        rows = [[escape(_shown(item)) for item in row] for row in grid.rows]
+        rows = [[escape(shown(item)) for item in row] for row in grid.rows]
         align = ["left" if i < grid.labels else "right" for i in range(len(grid.header))]
         table = tabulate(
             rows,
@@ -71,45 +71,6 @@ def markdown(grids: list[Grid]) -> str:
         )
         parts += [f"{'##' if depth else '#'} {escape(grid.title)}", table, *map(escape, grid.notes)]
     return "\n\n".join(parts) + "\n"
-
-
-def latex(grids: list[Grid]) -> str:
-    """Needs the booktabs and longtable packages."""
-    special = {
-        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        UP: r"$\uparrow$",
-        DOWN: r"$\downarrow$",
-    }
-
-    def escape(text: str) -> str:
-        return " ".join(text.split()).translate(str.maketrans(special))
-
-    def line(items: Sequence[Item]) -> str:
-        return " & ".join(escape(_shown(item)) for item in items) + r" \\"
-
-    lines = []
-    for grid in grids:
-        columns = "l" * grid.labels + "r" * (len(grid.header) - grid.labels)
-        caption = escape(" ".join([grid.title.rstrip(".") + ".", *grid.notes]))
-        lines += [rf"\begin{{longtable}}{{{columns}}}", rf"\caption{{{caption}}} \\", r"\toprule"]
-        lines += [
-            line(grid.header),
-            r"\midrule",
-            *map(line, grid.rows),
-            r"\bottomrule",
-            r"\end{longtable}",
-            "",
-        ]
-    return "\n".join(lines)
 
 
 def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -130,7 +91,7 @@ def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> 
     return text.getvalue()
 
 
-def _shown(item: Item) -> str:
+def shown(item: Item) -> str:
     if isinstance(item, str):
         return item
     return f"{item.text} ({item.aside})" if item.aside else item.text

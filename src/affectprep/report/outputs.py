@@ -7,7 +7,8 @@ from affectprep.analysis.claims import Verdict, judge
 from affectprep.analysis.results import Results
 from affectprep.files import FORMAT, write_text
 from affectprep.report import derived_tables, published, score_tables, text_tables
-from affectprep.report.grid import Grid, Item, comma_separated, latex, markdown, number
+from affectprep.report.grid import Grid, Item, comma_separated, markdown, number
+from affectprep.report.latex import latex
 
 BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
     "scores": score_tables.scores,

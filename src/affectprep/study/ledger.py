@@ -6,7 +6,7 @@ from pathlib import Path
 from affectprep.files import digest, read_json, write_json
 from affectprep.study.plan import Plan
 
-REPORT_VERSION = 2
+REPORT_VERSION = 3
 LEDGER = ".digests.json"
 OF_THE_WHOLE = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
 
