@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import keras
+import numpy as np
 
 from affectprep.errors import UserError
 
@@ -28,6 +29,19 @@ def use_device(device: str, threads: int, replicas: int = 1, mixed: bool = True)
     devices = choose(device, threads, replicas)
     keras.config.set_dtype_policy(PRECISION[device] if mixed else "float32")
     return devices
+
+
+def feed(arrays: dict[str, np.ndarray], batch: int) -> dict[str, Any]:
+    """The arguments that have `fit` go through whole batches, in order."""
+    if keras.backend.backend() != "tensorflow":
+        return {"x": arrays, "batch_size": batch}
+    import tensorflow as tf
+
+    # Keras would turn the autotuner on. Its sleep doubles, and each call would wait for it to wake.
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    batches = {name: array.reshape(-1, batch, *array.shape[1:]) for name, array in arrays.items()}
+    return {"x": tf.data.Dataset.from_tensor_slices(batches).with_options(options)}
 
 
 def _tensorflow(device: str, threads: int, replicas: int) -> Devices:

@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from affectprep.errors import UserError
@@ -69,3 +70,11 @@ def test_the_models_train_in_an_accelerators_precision(monkeypatch, tmp_path, ki
     )
     assert 0 < facts["held_out_loss"] < 10
     assert model.features([["a", "b"]]).dtype == "float32"
+
+
+def test_batches_are_fed_in_order_and_without_the_autotuner():
+    from affectprep.devices import feed
+
+    dataset = feed({"rows": np.arange(12).reshape(6, 2)}, batch=3)["x"]
+    assert [batch["rows"][:, 0].numpy().tolist() for batch in dataset] == [[0, 2, 4], [6, 8, 10]]
+    assert dataset.options().autotune.enabled is False

@@ -10,7 +10,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from affectprep.devices import Devices, use_device
+from affectprep.devices import Devices, feed, use_device
 from affectprep.embeddings import Training
 from affectprep.errors import UserError
 from affectprep.files import read_arrays, write_arrays
@@ -59,7 +59,7 @@ def pretrain(
             continue
         done = min(first + size, steps)
         history = model.fit(
-            batches(done - first), batch_size=job.settings.batch, shuffle=False, verbose=0
+            **feed(batches(done - first), job.settings.batch), shuffle=False, verbose=0
         )
         loss, rate = (
             history.history["loss"][0],
