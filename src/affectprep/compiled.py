@@ -6,6 +6,7 @@ numba's cache watches only a kernel's own file. After an edit here, delete the `
 import os
 import socket
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numba
@@ -18,6 +19,7 @@ from numba.extending import intrinsic
 from affectprep.files import cache_folder
 
 f32 = np.float32
+CACHE_LINE = 64  # bytes
 # Sums may be reordered and fused, so that they vectorise. NaN keeps its meaning.
 _FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
@@ -41,6 +43,12 @@ def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
 
     cache.save_overload = save_alone
     return compiled
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """From the start of a cache line. NumPy's start within one, and wide registers straddle two."""
+    room = np.zeros(prod(shape) + CACHE_LINE // 4, f32)
+    return room[-room.ctypes.data % CACHE_LINE // 4 :][: prod(shape)].reshape(shape)
 
 
 inlined = numba.njit(inline="always", fastmath=_FAST, error_model="numpy")

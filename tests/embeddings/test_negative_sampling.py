@@ -5,6 +5,7 @@ import pytest
 from gensim.models import Word2Vec as Gensim
 from scipy.special import expit
 
+from affectprep.compiled import aligned_zeros
 from affectprep.embeddings import negative_sampling
 from affectprep.embeddings.negative_sampling import Examples
 from affectprep.embeddings.settings import FastText, Word2Vec
@@ -126,3 +127,10 @@ def test_gensim_embeddings_keep_their_identity():
         assert "backend" not in settings(type=kind).model_dump()
         assert settings(type=kind).version == version
         assert settings(type=kind, backend="numba").model_dump()["backend"] == "numba"
+
+
+@pytest.mark.parametrize("shape", [(1, 8), (3, 104), (2, 5000, 2, 104)])
+def test_the_vectors_start_on_a_cache_line(shape):
+    array = aligned_zeros(shape)
+    assert (array.shape, array.dtype, array.ctypes.data % 64) == (shape, "float32", 0)
+    assert array.flags.c_contiguous and not array.any()

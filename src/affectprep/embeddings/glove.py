@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from affectprep.compiled import inlined, kernel, prefetch
+from affectprep.compiled import aligned_zeros, inlined, kernel, prefetch
 from affectprep.embeddings import Training, cooccurrence
 from affectprep.embeddings.settings import Glove
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
@@ -60,7 +60,7 @@ def initial_state(words: int, settings: Glove, rng: np.random.Generator) -> np.n
     squared steps from 1; summing the gradients from 1 / rate² is the same, with a product less.
     """
     size = settings.dimensions
-    state = np.zeros((2, words, 2, -(-(size + 1) // LANES) * LANES), f32)
+    state = aligned_zeros((2, words, 2, -(-(size + 1) // LANES) * LANES))
     for side in state:
         side[:, 0, :size] = (rng.random((words, size), f32) - 0.5) / size
     state[:, :, 1, :-1], state[:, :, 1, -1] = settings.learning_rate**-2, 1

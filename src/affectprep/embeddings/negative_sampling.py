@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from affectprep.compiled import inlined, kernel, prefetch, sigmoid
+from affectprep.compiled import aligned_zeros, inlined, kernel, prefetch, sigmoid
 from affectprep.embeddings import Training
 from affectprep.embeddings.settings import Word2Vec
 from affectprep.embeddings.vectors import numbered
@@ -25,7 +25,7 @@ FIRST_RATE, LAST_RATE = 0.025, 0.0001
 COMMON = 0.001  # a word with more than this share of the tokens is thinned out
 CERTAIN = f32(6)  # a logit beyond this takes no step
 LANES = 8  # vectors are padded with zeros to whole registers
-PIECE = 2**15  # tokens whose examples are drawn at once
+PIECE = 2**15  # words to predict whose noise is drawn at once; more would shuffle outside the cache
 
 
 class Examples(NamedTuple):
@@ -48,12 +48,13 @@ def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndar
     frequencies = np.array(list(counts.values()), float)
     chances, bounds = chances_to_stay(frequencies), np.cumsum(frequencies**0.75)
     certain = f32(np.inf) if settings.type == "fasttext-cbow" else CERTAIN  # as in gensim
+    piece = PIECE if settings.type.endswith("cbow") else -(-PIECE // settings.window)
     size, width = settings.dimensions, -(-settings.dimensions // LANES) * LANES
-    outputs, inputs = (np.zeros((count, width), f32) for count in parts.shape)
+    outputs, inputs = (aligned_zeros((count, width)) for count in parts.shape)
     inputs[:, :size] = (2 * rng.random((len(inputs), size), f32) - 1) / size
 
     def train_on(start: int, rng: np.random.Generator) -> None:
-        centres = np.arange(start, min(start + PIECE, len(ids)))
+        centres = np.arange(start, min(start + piece, len(ids)))
         examples = draw_examples(centres, sentences, settings, rng)
         targets = np.empty((len(examples.predicted), 1 + settings.negatives), np.int32)
         noise = draw_noise(bounds, len(targets) * settings.negatives, rng)
@@ -70,7 +71,7 @@ def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndar
             rates = (FIRST_RATE + (LAST_RATE - FIRST_RATE) * progress).astype(f32)
             read += len(ids)
             ids, sentences = ids[stays], offsets_of(stays)[sentences]
-            text, starts = parts[ids], range(0, len(ids), PIECE)
+            text, starts = parts[ids], range(0, len(ids), piece)
             list(pool.map(train_on, starts, rng.spawn(len(starts))))
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - began))
     return inputs[:, :size]
