@@ -13,6 +13,7 @@ import pytest
 from affectprep import embeddings
 from affectprep.classifiers.inputs import word_lists
 from affectprep.classifiers.predictions import Predictions
+from affectprep.embeddings.settings import TYPES
 from affectprep.files import digest, file_digest, read_arrays, read_json
 from affectprep.study.plan import CELL_VERSION
 from affectprep.study.stages import STAGES
@@ -20,6 +21,7 @@ from affectprep.study.store import ancestry
 from affectprep.text import engine
 from affectprep.text.recipes import RECIPES
 from tests import tiny
+from tests.embeddings.helpers import corpus, trained
 from tests.embeddings.test_contextual import SMALL
 from tests.text.test_factors import CASES
 
@@ -113,3 +115,20 @@ def test_no_output_changes_without_its_version(project, lexicons):
         assert found[stage] == pytest.approx(golden["output"], abs=5e-3), (
             f"raise the version of {stage}"
         )
+
+
+@pytest.mark.parametrize(
+    ("kind", "version", "first_vector"),
+    [
+        ("cbow", 1, [-0.3843, 0.1454, 0.8202, 1.0854]),
+        ("skipgram", 2, [-0.3525, 0.2630, 0.6375, 1.1117]),
+        ("fasttext-cbow", 2, [-0.5745, -0.6926, 1.1067, 0.6602]),
+        ("fasttext-skipgram", 2, [-0.5688, -0.4927, 0.7519, 0.9287]),
+    ],
+)
+def test_nor_do_our_word_vectors_on_text_of_several_pieces(tmp_path, kind, version, first_vector):
+    text = corpus(tmp_path, list(tiny.forum(9000)))
+    settings = {"backend": "numba", "dimensions": 4, "epochs": 1}
+    found = trained(tmp_path / "model", text, kind, **settings)[0]
+    assert TYPES[kind](type=kind, **settings).version == version
+    assert found.matrix[0] == pytest.approx(first_vector, abs=2e-4)

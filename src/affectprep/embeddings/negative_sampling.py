@@ -54,13 +54,16 @@ def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndar
     inputs[:, :size] = (2 * rng.random((len(inputs), size), f32) - 1) / size
 
     def train_on(start: int, rng: np.random.Generator) -> None:
+        # Only the piece and its margins are spelt out in rows: a block's n-grams are too many.
+        near = slice(max(0, start - settings.window), start + piece + settings.window)
         centres = np.arange(start, min(start + piece, len(ids)))
-        examples = draw_examples(centres, sentences, settings, rng)
+        examples = draw_examples(centres - near.start, sentences - near.start, settings, rng)
         targets = np.empty((len(examples.predicted), 1 + settings.negatives), np.int32)
         noise = draw_noise(bounds, len(targets) * settings.negatives, rng)
-        targets[:, 0] = ids[examples.predicted]
+        targets[:, 0] = ids[near][examples.predicted]
         targets[:, 1:] = noise.reshape(-1, settings.negatives)
-        update(inputs, outputs, text.indices, text.indptr, examples, targets, rates, certain)
+        text = parts[ids[near]]
+        update(inputs, outputs, text.indices, text.indptr, examples, targets, rates[near], certain)
 
     read, total, began = 0, settings.epochs * frequencies.sum(), time.perf_counter()
     with ThreadPoolExecutor(job.threads) as pool:  # threads use no locks
@@ -71,7 +74,7 @@ def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndar
             rates = (FIRST_RATE + (LAST_RATE - FIRST_RATE) * progress).astype(f32)
             read += len(ids)
             ids, sentences = ids[stays], offsets_of(stays)[sentences]
-            text, starts = parts[ids], range(0, len(ids), piece)
+            starts = range(0, len(ids), piece)
             list(pool.map(train_on, starts, rng.spawn(len(starts))))
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - began))
     return inputs[:, :size]
@@ -142,7 +145,7 @@ def update(
 
         for turn in range(turns[n], turns[n + 1]):
             ahead, rate = min(turn + 2, len(targets) - 1), rates[predicted[turn]]
-            for j in range(width):  # as if the rows had taken the earlier turns' change
+            for j in range(width):  # as if each part had taken the earlier turns' change once
                 total[j] = before[j] + count * change[j]
             for k in range(len(steps)):
                 _fetch(outputs, targets[ahead, k])
