@@ -11,6 +11,7 @@ from affectprep.report.grid import Grid, Value, comma_separated, markdown
 from affectprep.report.latex import latex
 from affectprep.report.page import write_report
 from affectprep.report.sizes import sizes
+from affectprep.study import ledger
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from tests import tiny
@@ -107,6 +108,28 @@ def test_a_finished_table_outlives_the_report_of_an_unfinished_study(finished):
     assert {"later.tex", "scores.csv"} <= stale
     assert "main.tex" not in stale
     assert "missing" not in Path("results/tiny/tables/main.tex").read_text()
+
+
+def test_the_report_command_makes_again_all_that_a_new_version_removes(finished, monkeypatch):
+    config = tiny.config(tables__extra={"optional": True})
+    monkeypatch.setattr(ledger, "REPORT_VERSION", 0)
+    report(config)
+    assert "missing" not in Path("results/tiny/tables/extra.md").read_text()
+    assert Path("results/tiny/audit.md").exists()
+    assert Ledger(Plan.of(config)).stale() == []
+
+
+def test_finished_files_outlive_their_store(finished):
+    config = tiny.config(tables__sets={"kind": "datasets"})
+    tiny.run(config)
+    report(config)
+    files = [Path("results/tiny", name) for name in ("tables/sets.md", "audit.md")]
+    before = [file.read_text() for file in files]
+    shutil.rmtree("results/store/statistics")
+    shutil.rmtree("results/store/audits")
+    for _ in range(2):
+        report(config)
+    assert [file.read_text() for file in files] == before
 
 
 def test_the_sizes_name_every_departure(tmp_path, monkeypatch):

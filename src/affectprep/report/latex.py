@@ -24,7 +24,7 @@ SPECIAL = str.maketrans(
 
 
 def latex(grids: list[Grid]) -> str:
-    lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}", ""]
+    lines = [r"\par\begingroup\footnotesize\setlength{\tabcolsep}{3pt}", ""]
     for grid in grids:
         for number, columns in enumerate(_parts(grid)):
             lines += _longtable(grid, columns, continued=number > 0)

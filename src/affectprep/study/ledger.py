@@ -8,7 +8,8 @@ from affectprep.study.plan import Plan
 
 REPORT_VERSION = 3
 LEDGER = ".digests.json"
-OF_THE_WHOLE = ("scores.csv", "claims.md", "claims.csv", "audit.md", "audit.csv", "report.html")
+SUMMARIES = ("scores.csv", "claims.md", "claims.csv", "report.html")
+OF_THE_WHOLE = (*SUMMARIES, "audit.md", "audit.csv")
 
 
 class Ledger:
@@ -30,17 +31,10 @@ class Ledger:
             Path(path).unlink()
         write_json(self.folder / LEDGER, {"files": self._digests})
 
-    def mark_unfinished(self) -> None:
+    def mark_unfinished(self, tables: list[str], summaries: bool) -> None:
         """Files that are written from a part of what they show must not pass for done."""
-        plan = self.plan
-        paths = [
-            path
-            for table in plan.default_tables
-            if not all(entry.path.exists() for entry in plan.goals([table]))
-            for path in plan.table_files(table)
-        ]
-        if paths or not all(audit.path.exists() for audit in plan.audits):
-            paths += [str(self.folder / name) for name in OF_THE_WHOLE]
+        paths = [path for table in tables for path in self.plan.table_files(table)]
+        paths += [str(self.folder / name) for name in SUMMARIES] * summaries
         unfinished = dict.fromkeys(paths, "unfinished")
         write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
 
