@@ -1,4 +1,4 @@
-"""What a job takes: time on one core, memory and disk. docs/cluster.md has the measurements."""
+"""What a job takes: time on one slow core, memory and disk. See docs/benchmarks.md."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -8,7 +8,14 @@ from affectprep.study.store import Entry
 
 START = 1.0  # seconds for a job to start
 BLOCK = 4.3  # million words that a text job holds at once
-FLOPS = {"cpu": 20e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
+FLOPS = {"cpu": 37e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
+OVERHEAD = 0.9e6  # what a token costs ELMo or BERT besides its parameters, as if more of them
+WORK = {  # relative to gensim's CBOW; for the skip-grams, at a window of five
+    "cbow": {"gensim": 1, "numba": 0.35},
+    "skipgram": {"gensim": 3.4, "numba": 0.8},
+    "fasttext-cbow": {"gensim": 2.2, "numba": 1.15},
+    "fasttext-skipgram": {"gensim": 4.5, "numba": 0.95},
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,7 @@ def cost(entry: Entry) -> Cost:
             seconds, memory, disk = 2, 600, 0.01
         case "features":
             model, tokens = entry.job["model"], 1.2 * entry.words * _share_used(entry)
-            seconds = 10 + 2 * 1.3 * tokens * _parameters(model) / FLOPS[model.device]
+            seconds = 10 + 2 * 1.3 * tokens * (_parameters(model) + OVERHEAD) / FLOPS[model.device]
             memory, disk = 2000 + 12e-6 * _parameters(model), 2e-6 * tokens * model.dimensions
         case _:
             seconds, memory, disk = _run(entry)
@@ -112,7 +119,7 @@ def _embedding(model: Any, words: int) -> tuple[float, float, float]:
     if model.type == "glove":
         updates = _pairs(words) * model.epochs
         return (
-            3 + updates * (60 + 1.5 * model.dimensions) * 1e-9,
+            3 + updates * (80 + 2 * model.dimensions) * 1e-9,
             text + 6 * table + model.memory_mb,
             table,
         )
@@ -132,16 +139,11 @@ def _embedding(model: Any, words: int) -> tuple[float, float, float]:
         )
         activations = 4e-6 * steps if model.device == "cpu" else 0
         return (
-            30 + 6 * tokens * (size + 3e6 * 0.3) / FLOPS[model.device] / model.devices,
+            30 + 6 * tokens * (size + OVERHEAD) / FLOPS[model.device] / model.devices,
             text + 1500 + 20e-6 * (size + softmax) + activations,
             4e-6 * (size + softmax * (model.type == "bert")),
         )
-    work = {
-        "cbow": 1,
-        "skipgram": 3.4 * model.window / 5,
-        "fasttext-cbow": 2.2,
-        "fasttext-skipgram": 4.5 * model.window / 5,
-    }[model.type] * (0.35 if model.backend == "numba" else 1)
+    work = WORK[model.type][model.backend] * (model.window / 5 if "skipgram" in model.type else 1)
     seconds = 2 + words * model.epochs * work * (1.3 + model.dimensions / 120) * 1e-6
     subwords = 1.5 * model.dimensions if model.type.startswith("fasttext") else 0
     return seconds, text + 3 * table + subwords, table + subwords / 20
