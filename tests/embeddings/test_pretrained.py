@@ -30,7 +30,7 @@ def taken(tmp_path, kind, origin):
         ("sswe", b"good\t1\t2\nParis\t3.0\t-4e0\n"),
         ("ewe", b"good 1 2\n. . . 5 6\nParis 3 -4\n"),
         ("vectors", "\ufeff3 2\r\ngood 1 2 \r\na\xa0b 0 0\r\nParis 3 -4\r\n".encode()),
-        ("vectors", gzip.compress(b"good 1 2\nParis 3 -4\ngood 9 9\n")),
+        ("vectors", gzip.compress(b"good 1 2\nParis 3 -4\ngood 9 9\n", mtime=0)),
         ("vectors", BINARY),
     ],
 )

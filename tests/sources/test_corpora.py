@@ -131,7 +131,7 @@ def test_a_very_long_line_is_parted_between_words(tmp_path):
     [
         ("a.txt", "café".encode("cp1252"), "not UTF-8"),
         ("a.txt", "cafe".encode("utf-16"), "not UTF-8"),
-        ("a.gz", gzip.compress(b"text " * 1000)[:-12], "cut off"),
+        ("a.gz", gzip.compress(b"text " * 1000, mtime=0)[:-12], "cut off"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
         ("a.jsonl", b'{"text": "a"}\n' * 80 + b'{"text"}\n', "line 81: not valid JSON"),
         ("a.jsonl", b'{"words": "a"}\n', "cannot tell which column holds the text.*'words'"),

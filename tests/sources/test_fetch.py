@@ -88,7 +88,7 @@ def test_the_origin_is_retried_and_asked_once(server, source):
         (CSV.replace(b"bad", b"sad"), "was altered"),
         (CSV[:20], "has 1 rows"),
         (b"<html>\nLog in\n", "not in the format"),
-        (gzip.compress(CSV)[:-9], "cut off"),
+        (gzip.compress(CSV, mtime=0)[:-9], "cut off"),
     ],
 )
 def test_a_bad_download_gives_one_message_and_leaves_nothing(
