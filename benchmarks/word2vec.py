@@ -1,11 +1,19 @@
 """A whole embedding job, beside gensim's own training on a file that is ready."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from affectprep import embeddings
+from affectprep.embeddings.probes import RATINGS, probes
 from affectprep.embeddings.word2vec import write_sentences
 from affectprep.jobs import build
 from affectprep.text.blocks import Corpus
-from benchmarks.common import as_process, plan, ready, seconds, times
+from affectprep.text.lexicons import Lexicons, cached_lexicons
+from affectprep.text.recipes import RECIPES
+from benchmarks.common import as_process, figures, plan, ready, seconds, times
 
 MODELS = {
     "cbow": {},
@@ -15,6 +23,15 @@ MODELS = {
         for kind in ("cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram")
     },
 }
+
+
+@dataclass(frozen=True)
+class GensimVectors:
+    trained: Any
+
+    def vectors(self, words: list[str]) -> np.ndarray:
+        """Unlike a look-up, a mean gives zeros for an unknown word."""
+        return np.array([self.trained.get_mean_vector([word]) for word in words])
 
 
 def run() -> None:
@@ -32,4 +49,13 @@ def run() -> None:
         peer = seconds(
             model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5
         )
-        times(f"{name} job on 4 M words: gensim's train()", as_process(build, job), peer)
+        times(f"{name}, 4 M words: gensim's train()", as_process(build, job), peer)
+        _quality(name, embeddings.load(ours, job.path), GensimVectors(model.wv))
+
+
+def _quality(name: str, *both: embeddings.Static) -> None:
+    """A faster trainer is of use only if its vectors are as good."""
+    basic = RECIPES["basic"]
+    found = [probes(vectors, basic, Lexicons(cached_lexicons(), basic.lists)) for vectors in both]
+    for rating in RATINGS:
+        figures(f"{name}, Spearman on {rating}", *(scores[rating] for scores in found))
