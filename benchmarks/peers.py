@@ -1,11 +1,14 @@
 """What a researcher would otherwise write: plain NLTK and plain Keras."""
 
+import atexit
 import html
 import re
+import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +17,31 @@ from affectprep.sources.fetch import fetch
 from affectprep.sources.records import sources
 
 
+@cache
+def _unpacked() -> str:
+    """One folder for the life of the process, as NLTK remembers where it first found a corpus."""
+    root = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, root)
+    for name, kind in {"tagger": "taggers", "wordnet": "corpora", "stopwords": "corpora"}.items():
+        for file in members(fetch(sources()[name])):
+            path = Path(root, kind, file.name)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            path.write_bytes(file.stream.read())
+            path.chmod(0o600)
+    return root
+
+
 @contextmanager
 def nltk_data() -> Iterator[Any]:
     """NLTK, set to find the data that we fetched."""
     import nltk
 
-    with tempfile.TemporaryDirectory() as root, warnings.catch_warnings():
-        for name, kind in {
-            "tagger": "taggers",
-            "wordnet": "corpora",
-            "stopwords": "corpora",
-        }.items():
-            for file in members(fetch(sources()[name])):
-                path = Path(root, kind, file.name)
-                path.parent.mkdir(0o700, parents=True, exist_ok=True)
-                path.write_bytes(file.stream.read())
-                path.chmod(0o600)
-        nltk.data.path.insert(0, root)
+    with warnings.catch_warnings():
+        nltk.data.path.insert(0, _unpacked())
         try:
             yield nltk
         finally:
-            nltk.data.path.remove(root)
+            nltk.data.path.remove(_unpacked())
 
 
 class NltkScript:

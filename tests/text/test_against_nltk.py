@@ -62,3 +62,13 @@ def test_spell_hardly_touches_edited_news(lexicons):
     news = tokenize(islice(tiny.real("news-sample"), 500))
     [change] = engine.changes(news, RECIPES["tweet-spell"], lexicons)
     assert 0 < len(change.edit.at) / len(news.ids) < 0.002
+
+
+def test_the_peer_finds_its_data_each_time():
+    """NLTK remembers where it first found a corpus, and two benchmarks share one process."""
+    found = []
+    for _ in range(2):
+        with nltk_data() as module:
+            found.append(module.corpus.stopwords.words("english"))
+    assert "the" in found[0]
+    assert found[0] == found[1]
