@@ -229,7 +229,7 @@ def predict(
     echo "Lost my bag again" | affectprep predict model
     affectprep predict model new.csv --scores
     """
-    from affectprep.commands.export import predict
+    from affectprep.commands.predict import predict
 
     predict(model, file, text, scores, trust_code)
 
