@@ -65,7 +65,10 @@ def test_deepmoji(tmp_path):
     with h5py.File(tmp_path / "in/deepmoji_weights.hdf5", "w") as file:
         file["embedding/embedding/embeddings:0"] = np.arange(6).reshape(3, 2)
     found = taken(tmp_path, "deepmoji", tmp_path / "in")
-    assert (found.words, found.vectors(["good"]).tolist()) == (["good", "bad"], [[4, 5]])
+    assert (found.words, found.vectors(["good"]).tolist()) == (
+        ["good", "bad"],
+        [pytest.approx([0.9993293, 0.9999092])],
+    )
 
 
 def test_a_fasttext_model_keeps_its_subwords(tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gensim.models.fasttext_inner import ft_hash_bytes
 
-from affectprep.embeddings import cooccurrence, word2vec
+from affectprep.embeddings import cooccurrence
 from affectprep.embeddings.probes import probes, rated_pairs
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
 from affectprep.errors import UserError
@@ -44,14 +44,47 @@ def test_an_unseen_ngram_gets_no_vector_from_a_shared_bucket(tmp_path):
     assert found[2] == pytest.approx(model.subwords[seen].sum(axis=0) / 5, abs=1e-6)
 
 
-def test_no_token_of_a_long_document_is_lost(tmp_path):
-    text = corpus(tmp_path, ["a b " * 12_000 + "y z " * 100])
-    word2vec.write_sentences(text, tmp_path / "plain.txt")
-    assert [len(line.split()) for line in (tmp_path / "plain.txt").open()] == [10_000, 10_000, 4200]
-    [vector] = trained(tmp_path / "model", text, "skipgram", dimensions=8, epochs=50)[0].vectors(
-        ["z"]
-    )
-    assert np.abs(vector).max() > 2 / 8  # gensim starts every number within 1 / dimensions
+@pytest.mark.parametrize("backend", ["gensim", "numba"])
+@pytest.mark.parametrize("kind", ["skipgram", "fasttext-skipgram"])
+@pytest.mark.parametrize("length", [1_000, 5_000, 80_000])
+def test_every_part_of_a_long_line_is_trained_on(tmp_path, kind, backend, length):
+    """Each 500 tokens have ten words of their own, and no two words share an n-gram."""
+    words = [chr(0x4E00 + i // 500 * 10 + i % 10) for i in range(80_000)]
+    text = corpus(tmp_path, [" ".join(words[i : i + length]) for i in range(0, 80_000, length)])
+    options = {"dimensions": 50, "epochs": 1, "backend": backend}
+    model, _ = trained(tmp_path / "model", text, kind, **options)
+    # Untrained, a word is no nearer to its neighbours than to any other.
+    stretches = model.vectors(words[::500]), model.vectors(words[1::500])
+    assert min(map(cosine, *stretches)) > 0.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "backend"),
+    [
+        ("cbow", "gensim"),
+        ("cbow", "numba"),
+        ("fasttext-skipgram", "gensim"),
+        ("glove", "numba"),
+        ("glove", "glove-python"),
+    ],
+)
+def test_a_trainer_that_reads_less_than_it_was_given_fails(tmp_path, kind, backend):
+    if backend == "glove-python":
+        pytest.importorskip("glove")
+    text = corpus(tmp_path, DOCUMENTS, block=9000)
+    next(text.shards[0].glob("block-*")).unlink()
+    with pytest.raises(UserError, match=r"read [\d,]+ tokens, but was given"):
+        trained(tmp_path / "model", text, kind, dimensions=4, epochs=1, backend=backend)
+
+
+@pytest.mark.parametrize("backend", ["numba", "glove-python"])
+def test_glove_fails_when_it_diverges(tmp_path, backend):
+    if backend == "glove-python":
+        pytest.importorskip("glove")
+    options = {"dimensions": 16, "epochs": 5, "learning_rate": 50, "backend": backend}
+    with pytest.raises(UserError, match="Lower its learning_rate"):
+        trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), "glove", **options)
+    assert not (tmp_path / "model/vectors.npy").exists()
 
 
 @pytest.mark.parametrize(("shards", "block"), [(1, 10**9), (3, 2000)])

@@ -9,7 +9,7 @@ import numpy as np
 
 from affectprep.classifiers.inputs import Batch, Inputs
 from affectprep.classifiers.settings import Lstm
-from affectprep.errors import UserError
+from affectprep.errors import UserError, check_converged
 
 log = logging.getLogger(__name__)
 
@@ -98,6 +98,8 @@ def fit(
             best_epoch, best = epoch, weights
         elif epoch - best_epoch >= settings.patience:
             break
+    # Either loss alone may be high for another reason: a first epoch, or unlike validation rows.
+    check_converged("the LSTM", min(float(training), losses[best_epoch]), np.log(classes))
     trainer.set_weights(best)
     return Fitted(trainer, losses, best_epoch + 1)
 

@@ -180,8 +180,12 @@ def _held_out_losses(job: Training[Bert], model: Pretrainer, tokenizer: Any) -> 
     )
     chosen = batch["chosen"] > 0
     losses = model.predict(batch, batch_size=settings.batch, verbose=0)
-    unigram = pretraining.unigram_loss(_piece_counts(job, tokenizer), batch["answers"][chosen])
-    return {"held_out_loss": float(losses[chosen].mean()), "unigram_loss": unigram}
+    return pretraining.beside_unigrams(
+        "BERT",
+        float(losses[chosen].mean()),
+        _piece_counts(job, tokenizer),
+        batch["answers"][chosen],
+    )
 
 
 def _piece_counts(job: Training[Bert], tokenizer: Any) -> np.ndarray:

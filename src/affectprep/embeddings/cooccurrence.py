@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from affectprep.compiled import kernel
-from affectprep.embeddings.vectors import frequent, numbered
+from affectprep.embeddings.vectors import check_read, frequent, numbered
 from affectprep.text.blocks import Corpus
 from affectprep.text.tokens import Tokens
 
@@ -31,10 +31,12 @@ def count_shard(
 ) -> None:
     index = {word: i for i, word in enumerate(frequent(corpus.counts, min_count))}
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        runs = []
+        runs, read = [], 0
         for number, block in enumerate(shard):
             runs.append(Path(scratch, str(number)))
             _write(runs[-1], count_block(block, index, window, memory_mb))
+            read += len(block.ids)
+        check_read(read, sum(shard.counts.values()))
         if len(runs) == 1:
             runs[0].rename(folder / FILE)
         else:

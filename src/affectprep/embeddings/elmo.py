@@ -187,5 +187,4 @@ def _held_out_losses(
 
     seen = pretraining.training_counts(job.corpus)
     counts = np.bincount(_numbers(list(seen), vocabulary), list(seen.values()))
-    unigram = pretraining.unigram_loss(counts, targets)
-    return {"held_out_loss": float(total / len(states)), "unigram_loss": unigram}
+    return pretraining.beside_unigrams("ELMo", float(total / len(states)), counts, targets)

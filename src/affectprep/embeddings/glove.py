@@ -13,7 +13,7 @@ from affectprep.compiled import aligned_zeros, inlined, kernel, prefetch
 from affectprep.embeddings import Training, cooccurrence
 from affectprep.embeddings.settings import Glove
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
-from affectprep.errors import UserError
+from affectprep.errors import UserError, check_converged
 from affectprep.text.tokens import ranges
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,7 @@ def train(job: Training[Glove]) -> dict[str, Any]:
             Path(scratch),
         )
         losses = [epoch(state, piles, rng, job.threads) for _ in range(settings.epochs)]
+        check_converged("GloVe", losses[-1], _loss_of_zeros(piles))
     save_vectors(job.folder, words, state[:, :, 0, : settings.dimensions].sum(axis=0))
     return {"losses": losses, "examples": sum(size for _, size in piles)}
 
@@ -106,6 +107,12 @@ def _examples(pairs: np.ndarray, settings: Glove) -> np.ndarray:
     wanted = both["word"] != both["context"]
     wanted[:, 0] = True
     return both[wanted]
+
+
+def _loss_of_zeros(piles: list[tuple[Path, int]]) -> float:
+    each = (np.fromfile(path, EXAMPLE) for path, _ in piles)
+    total = sum(float(pile["weight"] @ pile["target"] ** 2) for pile in each)
+    return 0.5 * total / sum(size for _, size in piles)
 
 
 def epoch(

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from affectprep.compiled import aligned_zeros, inlined, kernel, prefetch, sigmoid
 from affectprep.embeddings import Training
 from affectprep.embeddings.settings import Word2Vec
-from affectprep.embeddings.vectors import numbered
+from affectprep.embeddings.vectors import check_read, numbered
 from affectprep.text.tokens import offsets_of, ranges
 
 log = logging.getLogger(__name__)
@@ -76,6 +76,7 @@ def fit(job: Training[Any], counts: dict[str, int], parts: csr_array) -> np.ndar
             ids, sentences = ids[stays], offsets_of(stays)[sentences]
             starts = range(0, len(ids), piece)
             list(pool.map(train_on, starts, rng.spawn(len(starts))))
+    check_read(read, int(total))
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - began))
     return inputs[:, :size]
 

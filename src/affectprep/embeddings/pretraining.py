@@ -12,7 +12,8 @@ import numpy as np
 
 from affectprep.devices import Devices, feed, use_device
 from affectprep.embeddings import Training
-from affectprep.errors import UserError
+from affectprep.embeddings.vectors import check_read
+from affectprep.errors import UserError, check_converged
 from affectprep.files import read_arrays, write_arrays
 from affectprep.text.blocks import Corpus
 from affectprep.text.tokens import Tokens
@@ -72,6 +73,7 @@ def pretrain(
             )
         if done - saved >= job.settings.checkpoint_every and done < steps:
             _save(checkpoint, variables, saved := done)
+    check_read(int(model.optimizer.iterations.numpy()) * tokens_a_step, steps * tokens_a_step)
     rate = (steps - resumed) * tokens_a_step / (time.perf_counter() - began)
     return {"steps": steps, "resumed_from": resumed, "loss": loss, "tokens_a_second": round(rate)}
 
@@ -102,8 +104,12 @@ def log_frequencies(counts: np.ndarray) -> np.ndarray:
     return np.log(smoothed / smoothed.sum())
 
 
-def unigram_loss(counts: np.ndarray, targets: np.ndarray) -> float:
-    return float(-log_frequencies(counts)[targets].mean())
+def beside_unigrams(
+    model: str, loss: float, counts: np.ndarray, targets: np.ndarray
+) -> dict[str, float]:
+    """A model's loss on some held-out targets, and that of their bare frequencies."""
+    check_converged(model, loss, untrained=np.log(len(counts)))
+    return {"held_out_loss": loss, "unigram_loss": float(-log_frequencies(counts)[targets].mean())}
 
 
 def save_weights(path: Path, layer: Any) -> None:

@@ -31,6 +31,12 @@ def save_vectors(folder: Path, words: list[str], matrix: np.ndarray) -> None:
     np.save(folder / "vectors.npy", matrix.astype(np.float32, copy=False))
 
 
+def check_read(read: int, given: int) -> None:
+    """Words that a trainer passes over keep their random vectors, which nothing else shows."""
+    if read != given:
+        raise UserError(f"the trainer read {read:,} tokens, but was given {given:,}.")
+
+
 def numbered(block: Tokens, index: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of its tokens that the index has, and its sentences' offsets into those."""
     ids = np.array([index.get(word, -1) for word in block.types], np.int32).take(block.ids)

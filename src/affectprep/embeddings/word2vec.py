@@ -1,8 +1,10 @@
 """word2vec, CBOW and skip-gram, by gensim or by our own trainer."""
 
 import logging
-import tempfile
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from affectprep.embeddings import Training
 from affectprep.embeddings.settings import Word2Vec
-from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
+from affectprep.embeddings.vectors import WordVectors, check_read, frequent, save_vectors
 from affectprep.text.blocks import Corpus
 
 log = logging.getLogger(__name__)
@@ -51,23 +53,23 @@ def fit(kind: Any, job: Training[Any], **extra: int) -> Any:
         **extra,
     )
     model.build_vocab_from_freq(frequent(counts, settings.min_count))
-    # gensim is fastest on a plain file. It lies beside the output, where there is room for it.
-    with tempfile.TemporaryDirectory(dir=job.folder) as scratch:
-        text = Path(scratch, "corpus.txt")
-        write_sentences(job.corpus, text)
-        start = time.perf_counter()
-        _, read = model.train(
-            corpus_file=str(text), total_words=sum(counts.values()), epochs=settings.epochs
-        )
+    given, start = sum(counts.values()), time.perf_counter()
+    # Not `corpus_file`, which is faster on many threads but passes over parts of long sentences.
+    _, read = model.train(Sentences(job.corpus), total_words=given, epochs=settings.epochs)
+    check_read(read, given * settings.epochs)
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - start))
     return model.wv
 
 
-def write_sentences(corpus: Corpus, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for tokens in corpus:
-            starts, sizes = tokens.sentences[:-1], np.diff(tokens.sentences)
-            long = np.flatnonzero(sizes > LONGEST_SENTENCE)
-            cuts = [np.arange(starts[i], starts[i] + sizes[i], LONGEST_SENTENCE) for i in long]
-            offsets = np.unique(np.concatenate([tokens.sentences, *cuts]))
-            file.writelines(line + "\n" for line in tokens.lines(offsets))
+@dataclass(frozen=True)
+class Sentences:
+    """Lists of words, as often as gensim asks for them."""
+
+    corpus: Corpus
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for tokens in self.corpus:
+            words = np.array(tokens.types, object)[tokens.ids].tolist()
+            for first, end in pairwise(tokens.sentences.tolist()):
+                for start in range(first, end, LONGEST_SENTENCE):
+                    yield words[start : min(start + LONGEST_SENTENCE, end)]

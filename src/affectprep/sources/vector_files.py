@@ -53,7 +53,7 @@ def _entry(fields: list[bytes], width: int, place: str) -> tuple[str, np.ndarray
 
 
 def deepmoji(files: Iterable[Member]) -> Vectors:
-    """The model's layer `embedding`, whose rows its vocabulary file names."""
+    """The layer `embedding`, through the tanh that follows it. The vocabulary names its rows."""
     import h5py
 
     vocabulary, matrix = {}, np.zeros(0)
@@ -66,7 +66,7 @@ def deepmoji(files: Iterable[Member]) -> Vectors:
                 node = weights.get("model_weights", weights)["embedding"]
                 while isinstance(node, h5py.Group):
                     (node,) = node.values()
-                matrix = np.asarray(node, np.float32)
+                matrix = np.tanh(np.asarray(node, np.float32))
         except (OSError, KeyError, ValueError) as error:
             raise UserError(
                 f"{file.place} does not hold DeepMoji's Keras weights ({error})."
