@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from affectprep.errors import UserError
-from affectprep.sources.rows import Row
+from affectprep.sources.rows import PARTS, Row
 from affectprep.sources.splits import TEST, TRAIN, UNUSED, VALIDATION, split
+from affectprep.text import sameness
 
 ROWS = [Row(f"text {i}", "rare" if i < 200 else "common") for i in range(1000)]
 
@@ -61,3 +62,38 @@ def test_own_split_never_trains_on_a_test_text():
     assert split([*rows, rows[0]._replace(part="train")]).roles[0, -1] == UNUSED
     with pytest.raises(UserError, match="cannot also have `folds`"):
         split(rows, folds=5)
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "It’s a well-known “fact”, number {}!",
+        "IT'S A WELL KNOWN FACT NUMBER {}",
+        "its a wellknown fact... number {} :)",
+        "It&#39;s a <b>well-known</b> fact, number {} http://t.co/x{}",
+        "It\\u2019s a well-known\u200b fact, number {}.",
+    ],
+)
+@pytest.mark.parametrize("folds", [0, 5])
+def test_texts_that_differ_only_in_form_stay_on_one_side(again, folds):
+    forms = ["It's a well-known fact, number {}.", again]
+    rows = [Row(form.format(i, i), "ab"[i % 2]) for form in forms for i in range(200)]
+    roles = split(rows, folds=folds).roles
+    assert (roles[:, :200] == roles[:, 200:]).all()
+
+
+def test_other_words_numbers_or_emoji_make_other_texts():
+    texts = ["good 1", "good 2", "good 😀", "good 😢", "good", "not good", ":)", ":(", ""]
+    assert sameness.groups(texts).tolist() == list(range(9))
+
+
+def test_repeats_in_an_own_split_are_counted_by_cause():
+    rows = [row._replace(part=PARTS[i % 3]) for i, row in enumerate(ROWS)]
+    again = [Row("TEXT 2!", "rare", part) for part in ("train", "train", "validation")]
+    made = split([*rows, *again, Row("text 1", "rare", "train")])
+    assert made.roles[0, -4:].tolist() == [UNUSED] * 4
+    assert made.left_out == {
+        "a train row that repeats a test text": 2,
+        "a validation row that repeats a test text": 1,
+        "a train row that repeats a validation text": 1,
+    }

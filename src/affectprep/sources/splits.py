@@ -1,7 +1,7 @@
 """Split a dataset once, on its raw rows, for every run to share."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from affectprep.errors import UserError
 from affectprep.files import read_arrays, read_json, write_arrays, write_json
 from affectprep.sources.rows import PARTS, Row
+from affectprep.text import sameness
 
 TRAIN, VALIDATION, TEST, UNUSED = range(4)
 
@@ -18,6 +19,7 @@ class Splits:
     classes: list[str]
     labels: np.ndarray  # per row, an index into the classes
     roles: np.ndarray  # per fold and row
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, by the reason
 
     def rows(self, fold: int, role: int) -> np.ndarray:
         return np.flatnonzero(self.roles[fold] == role)
@@ -29,7 +31,8 @@ class Splits:
     @classmethod
     def load(cls, folder: Path) -> "Splits":
         classes = read_json(folder / "classes.json")["classes"]
-        return cls(classes, **read_arrays(folder / "splits.npz"))
+        arrays = read_arrays(folder / "splits.npz")
+        return cls(classes, arrays["labels"], arrays["roles"])
 
 
 def split(
@@ -42,7 +45,7 @@ def split(
     seed: int = 0,
 ) -> Splits:
     """Stratified, with equal texts on one side. A split that the rows bring is kept, but
-    for the training rows whose text another part has too.
+    for the rows whose text a later part has too.
 
     `validation` is a share of what is not test. `train_rows` limits the training part alone.
     """
@@ -51,8 +54,8 @@ def split(
         raise UserError(f"every row has the label '{classes[0]}'; a classifier needs two.")
     index = {name: number for number, name in enumerate(classes)}
     labels = np.array([index[row.label] for row in rows], np.int16)
-    texts: dict[str, int] = {}
-    groups = np.array([texts.setdefault(_plain(row.text), len(texts)) for row in rows])
+    groups = sameness.groups(row.text for row in rows)
+    left_out = {}
     rng = np.random.default_rng(seed)
 
     def places(among: np.ndarray) -> np.ndarray:
@@ -65,7 +68,7 @@ def split(
         if folds:
             raise UserError("it brings its own split, so it cannot also have `folds`.")
         roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
-        roles[0, (roles[0] == TRAIN) & np.isin(groups, groups[roles[0] != TRAIN])] = UNUSED
+        left_out = _leave_out_repeats(roles[0], groups)
     elif folds:
         fold_of = (places(everything) * folds).astype(int)
         roles = np.where(fold_of == np.arange(folds)[:, None], TEST, TRAIN).astype(np.uint8)
@@ -81,11 +84,17 @@ def split(
             role[places(role == TRAIN) >= train_rows / available] = UNUSED
 
     _check_classes(classes, labels, roles, needs_validation=validation > 0)
-    return Splits(classes, labels, roles)
+    return Splits(classes, labels, roles, left_out)
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:
+    left_out = {}
+    for part, later in ((TRAIN, TEST), (VALIDATION, TEST), (TRAIN, VALIDATION)):
+        repeats = (roles == part) & np.isin(groups, groups[roles == later])
+        if repeats.any():
+            roles[repeats] = UNUSED
+            left_out[f"a {PARTS[part]} row that repeats a {PARTS[later]} text"] = int(repeats.sum())
+    return left_out
 
 
 def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
