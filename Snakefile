@@ -2,12 +2,7 @@
 
 from affectprep.study.launch import start
 
-# A study file replaces the default whole. Snakemake alone would merge the two.
-if not workflow.overwrite_configfiles:
-
-    configfile: "config.yaml"
-
-
+# config.yaml, or the study that --configfile names in its place
 study = start(config, workflow)
 
 

@@ -18,7 +18,7 @@ import yaml
 from affectprep.analysis.results import Results
 from affectprep.commands.init import SNAKEFILE
 from affectprep.errors import UserError
-from affectprep.jobs import build
+from affectprep.jobs import build, fetch_unknown
 from affectprep.jobs.cells import write_cell
 from affectprep.sources.fetch import fetch
 from affectprep.sources.reading import read
@@ -114,6 +114,8 @@ def build_all(goals):
 def run(study):
     """All the jobs up to the cells, in this process."""
     plan = Plan.of(study)
+    if fetch_unknown(plan.goals(plan.default_tables)):
+        plan = Plan.of(study)
     build_all(plan.goals(plan.default_tables) + plan.audits)
     for cell in plan.default_cells:
         write_cell(cell, plan.cell_path(cell))

@@ -16,8 +16,9 @@ from platformdirs import user_cache_path
 
 from affectprep.errors import UserError
 
-FORMAT = 1  # of every JSON file and array archive that is stored
+FORMAT = 1  # of the JSON files and array archives that are stored; exports have their own
 REMEMBERED_FROM = 64 * 2**20  # bytes
+_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__")
 _UTF8 = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")  # accents, quotes and emoji
 
 
@@ -48,27 +49,34 @@ def visible_files(path: Path) -> list[Path]:
 
 
 def is_hidden(name: str) -> bool:
-    """Whether a relative path is one that an operating system added, such as .DS_Store."""
+    """Whether a relative path is one that some program added unasked, such as .DS_Store."""
     return any(
-        (part.startswith(".") and part != ".") or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
-        for part in name.split("/")
+        (part.startswith(".") and part != ".") or part in _LITTER for part in name.split("/")
     )
 
 
 def content_digest(path: Path) -> str:
     """Of a user's file or folder. It covers the names, which decide how the files are read."""
     root = path if path.is_dir() else path.parent
-    files = {file.relative_to(root).as_posix(): file for file in visible_files(path)}
-    stats = [file.stat() for file in files.values()]
-    if sum(stat.st_size for stat in stats) < REMEMBERED_FROM:
+    return files_digest({file.relative_to(root).as_posix(): file for file in visible_files(path)})
+
+
+def files_digest(files: dict[str, Path]) -> str:
+    """Of some files, under these names."""
+    if sum(file.stat().st_size for file in files.values()) < REMEMBERED_FROM:
         return digest({name: file_digest(file) for name, file in files.items()})
 
     # Every job of a cluster plans the study anew, and should not read a whole corpus to do so.
-    state = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]
-    note = cache_folder() / "digests" / digest([str(path.resolve()), list(files), state])
+    note = cache_folder() / "digests" / digest({name: state(f) for name, f in files.items()})
     if not note.exists():
         write_text(note, digest({name: file_digest(file) for name, file in files.items()}))
     return note.read_text()
+
+
+def state(file: Path) -> tuple[str, int, int, int, int]:
+    """What any write to a file changes."""
+    stat = file.stat()
+    return str(file.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def decode(path: Path | str, data: bytes) -> str:
@@ -141,10 +149,10 @@ def write_json(path: Path, data: dict[str, Any]) -> None:
     write_text(path, json.dumps({"format": FORMAT, **data}, indent=1, ensure_ascii=False) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, newest: int = FORMAT) -> dict[str, Any]:
     with _stored(path):
         data = json.loads(path.read_bytes())
-        _check_format(path, data.pop("format"))
+        _check_format(path, data.pop("format"), newest)
         return data
 
 
@@ -155,7 +163,7 @@ def write_arrays(path: Path, **arrays: Any) -> None:
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     with _stored(path), path.open("rb") as file:
         arrays = dict(np.load(file))
-        _check_format(path, int(arrays.pop("format")))
+        _check_format(path, int(arrays.pop("format")), FORMAT)
         return arrays
 
 
@@ -174,8 +182,14 @@ def unpack_words(packed: np.ndarray) -> list[str]:
     return packed.tobytes().decode().split(" ") if len(packed) else []
 
 
-def damaged(path: Path, cause: object, folder: Path | None = None) -> UserError:
-    return UserError(f"{path} is damaged ({cause}). Delete {folder or path.parent} and run again.")
+class Damaged(UserError):
+    """A stored file is not as it was written."""
+
+
+def damaged(path: Path, cause: object, folder: Path | None = None) -> Damaged:
+    return Damaged(
+        f"{path} is damaged ({cause}). Delete {folder or path.parent} and run snakemake again."
+    )
 
 
 @contextmanager
@@ -186,6 +200,6 @@ def _stored(path: Path) -> Iterator[None]:
         raise damaged(path, e) from e
 
 
-def _check_format(path: Path, found: int) -> None:
-    if found > FORMAT:
+def _check_format(path: Path, found: int, newest: int) -> None:
+    if found > newest:
         raise UserError(f"{path} was written by a newer affectprep (format {found}). Upgrade.")

@@ -98,13 +98,13 @@ def test_a_half_finished_study_shows_what_is_missing(finished):
     assert tiny.planned("report").keys() >= {"classify", "cell", "table", "scores", "report"}
     tiny.snakemake("claims")
     assert len(Path("results/tiny/scores.csv").read_text().splitlines()) == 1 + 6
-    assert not Path("results/tiny/tables/main.tex").exists()
+    assert tiny.planned("main") == {"table": 1, "main": 1}  # it is still there, but not finished
 
 
 def test_a_finished_table_outlives_the_report_of_an_unfinished_study(finished):
     config = tiny.config(tables__later={"models": ["naive-bayes"]})
     report(config)
-    stale = {Path(path).name for path in Ledger(Plan.of(config)).stale()}
+    stale = {Path(path).name for path in Ledger(Plan.of(config)).outdated()}
     assert {"later.tex", "scores.csv"} <= stale
     assert "main.tex" not in stale
     assert "missing" not in Path("results/tiny/tables/main.tex").read_text()

@@ -145,4 +145,4 @@ def test_features_are_kept_where_they_fit_and_streamed_where_not(paper):
 def test_a_derived_table_follows_its_source(project, change):
     gains = {"tables__gains": {"kind": "gains", "table": "main", "row": "pre"}}
     before, after = (Ledger(Plan.of(tiny.config(**gains, **c))) for c in ({}, change))
-    assert before.table_digest("gains") != after.table_digest("gains")
+    assert before.digests["gains"] != after.digests["gains"]

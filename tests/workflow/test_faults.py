@@ -76,7 +76,7 @@ def test_a_truncated_or_foreign_file_is_reported_by_name(finished, role):
 def test_shards_never_mix_a_damaged_source_with_its_replacement(project, monkeypatch):
     Path("mirror/news").mkdir(parents=True)
     for number in (1, 2, 3):
-        Path(f"mirror/news/articles{number}.csv").write_text("content\n" + "good\n" * 47_000)
+        Path(f"mirror/news/articles{number}.csv").write_text("content\n" + "good\n" * 47_500)
     monkeypatch.setenv("AFFECTPREP_MIRROR", "mirror")
     monkeypatch.setenv("AFFECTPREP_CACHE", "cache")
     annotated = Plan.of(tiny.config(corpora__news={"shards": 2})).entries.annotated(
@@ -97,7 +97,7 @@ def test_shards_never_mix_a_damaged_source_with_its_replacement(project, monkeyp
         build(annotated[0])
     build(second)
     tiny.build_all(annotated)
-    assert Corpus([shard.path for shard in annotated]).counts == {"good": 141_000}
+    assert Corpus([shard.path for shard in annotated]).counts == {"good": 142_500}
 
 
 def test_a_file_that_changes_while_the_study_runs_is_not_stored(project):

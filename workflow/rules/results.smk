@@ -1,7 +1,7 @@
 rule cell:
     """Score one place of a table, with its interval."""
     input:
-        study.cell_runs,
+        study.cell_needs,
     output:
         study.folder / "cells/{cell}.json",
         study.folder / "cells/{cell}.npz",
@@ -80,7 +80,7 @@ use rule scores as audit with:
 use rule scores as report with:
     input:
         rules.scores.output,
-        study.all_audits,
+        study.report_entries,
         study.all_tables,
     output:
         report(study.folder / "report.html", category="Study"),

@@ -1,5 +1,5 @@
 from affectprep.jobs import logged
-from affectprep.jobs.results import write
+from affectprep.jobs.results import write_finished
 
 with logged(snakemake.log[0]):
-    write(snakemake.params.study, snakemake.rule, snakemake.wildcards.get("table"))
+    write_finished(snakemake.params.study, snakemake.wildcards.get("table", snakemake.rule))

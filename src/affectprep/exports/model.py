@@ -14,6 +14,7 @@ from affectprep.classifiers import inputs, lstm
 from affectprep.classifiers.settings import Lstm
 from affectprep.embeddings.settings import TYPES
 from affectprep.errors import UserError
+from affectprep.exports import FORMAT
 from affectprep.files import read_arrays, read_json, unpack_words
 from affectprep.sources.archives import members
 from affectprep.sources.vector_files import text_vectors
@@ -29,7 +30,7 @@ class Model:
     def __init__(self, folder: Path, trust_code: bool = False) -> None:
         if not (folder / "model.json").is_file():
             raise UserError(f"{folder} is not an export: it has no model.json.")
-        self.folder, self.about = folder, read_json(folder / "model.json")
+        self.folder, self.about = folder, read_json(folder / "model.json", FORMAT)
         self.classes: list[str] = self.about["classes"]
         given = self.about["recipe"]
         if given["own"] and not trust_code:
@@ -37,9 +38,7 @@ class Model:
                 f"this export runs the Python code in {folder / 'factors'}. Read it, then pass"
                 " --trust-code."
             )
-        own = tuple(
-            OwnFactor(file=folder / "factors" / f"{f['name']}.py", **f) for f in given["own"]
-        )
+        own = tuple(_own_factor(folder, **described) for described in given["own"])
         options = {
             f: {k: tuple(v) if isinstance(v, list) else v for k, v in o.items()}
             for f, o in given["options"].items()
@@ -95,6 +94,15 @@ class Model:
             given = given | {"device": "cpu"}
             os.environ.setdefault("KERAS_BACKEND", given["backend"])
         return embeddings.load(TYPES[given["type"]](**given), self.folder / "embedding")
+
+
+def _own_factor(
+    folder: Path, files: list[str] | None = None, home: str = "", **rest: Any
+) -> OwnFactor:
+    if not files:  # format 1
+        return OwnFactor(file=folder / "factors" / f"{rest['name']}.py", **rest)
+    file, *needs = (folder / name for name in files)
+    return OwnFactor(file=file, needs=tuple(needs), home=folder / home, strict=True, **rest)
 
 
 class _TextVectors:

@@ -1,5 +1,6 @@
 """Write a run as a folder that needs no study: JSON, plain text and arrays, and no pickle."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from affectprep import __version__
 from affectprep.classifiers.predictions import Predictions
 from affectprep.embeddings.vectors import WordVectors
 from affectprep.errors import UserError
-from affectprep.files import whole_folder, write_json, write_text
+from affectprep.exports import FORMAT
+from affectprep.files import visible_files, whole_folder, write_json, write_text
 from affectprep.report.grid import comma_separated
 from affectprep.sources.splits import TEST
 from affectprep.study.store import RECORD, Entry
 from affectprep.text.lexicons import file_name
+from affectprep.text.own_factors import OwnFactor
 
 
 def export(run: Entry, target: Path) -> None:
@@ -26,10 +29,17 @@ def export(run: Entry, target: Path) -> None:
     embedding = run.inputs.get("features", [run])[0].inputs.get("embedding", [])
     for entry in (run, *tokens.inputs["lexicons"], *embedding):
         entry.verify()
+    if embedding and embedding[0].contents() != run.record()["embedding"]:
+        rule = "features" if "features" in run.inputs else "classify"
+        raise UserError(
+            f"{embedding[0].path} was trained again after the classifier, and came out otherwise."
+            f" Run: snakemake {run.path} -R {rule} --cores 4"
+        )
 
     with whole_folder(target) as folder:
         classes = run.record()["classes"]
         about = {
+            "format": FORMAT,
             "affectprep": __version__,
             "run": run.key,
             "classes": classes,
@@ -68,7 +78,6 @@ def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
     files = {f"lexicons/{file.name}": file for pattern in wanted for file in built.glob(pattern)}
     lists = {name: f"lists/{file_name(name)}" for name in recipe.lists}
     files |= {lists[name]: path for name, path in recipe.lists.items()}
-    files |= {f"factors/{own.name}.py": own.file for own in recipe.own}
     for name, file in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(file, folder / name)
@@ -76,10 +85,24 @@ def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
         "factors": [factor for factor in recipe.ordered if factor in recipe.factors],
         "options": {step.factor: recipe.options_of(step) for step in recipe.steps if step.options},
         "lists": lists,
-        "own": [
-            {"name": own.name, "function": own.function, "after": own.after} for own in recipe.own
-        ],
+        "own": [_write_factor(own, folder) for own in recipe.own],
     }
+
+
+def _write_factor(own: OwnFactor, folder: Path) -> dict[str, Any]:
+    """With the files that it needs, which lie around it as they do around the study."""
+    home, paths = Path.cwd(), [Path(os.path.abspath(path)) for path in own.files]  # noqa: PTH100
+    root = os.path.commonpath([home, *paths])
+
+    def place(path: Path) -> str:
+        return Path("factors", own.name, path.relative_to(root)).as_posix()
+
+    (folder / place(home)).mkdir(parents=True)
+    for file in (file for path in paths for file in visible_files(path)):
+        (folder / place(file)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / place(file))
+    described = {name: getattr(own, name) for name in ("name", "function", "after", "takes")}
+    return described | {"home": place(home), "files": list(map(place, paths))}
 
 
 def _write_word2vec(vectors: WordVectors, path: Path) -> None:

@@ -7,15 +7,17 @@ import platform
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from affectprep import __version__
 from affectprep.errors import UserError
-from affectprep.files import content_digest, whole_folder
+from affectprep.files import content_digest, state, visible_files, whole_folder
+from affectprep.study import editions
 from affectprep.study.stages import STAGES
-from affectprep.study.store import Entry
+from affectprep.study.store import Entry, ancestry
 from affectprep.text.blocks import VOCABULARY
 from affectprep.text.raw import LENGTHS, raw_blocks
 
@@ -31,10 +33,14 @@ def build(entry: Entry, threads: int = 1) -> None:
         os.environ["KERAS_BACKEND"] = "jax" if backend == "jax" else "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     module, function = STAGES[entry.stage].job.split(".")
+    before = _states(entry)
+    for path, planned in entry.files.items():
+        if content_digest(path) != planned:
+            raise UserError(f"{path} changed while the study ran. Run it again.")
     with whole_folder(entry.path) as folder:
         facts = getattr(import_module(f"{__name__}.{module}"), function)(entry, folder, threads)
-        for path, planned in entry.files.items():
-            if content_digest(path) != planned:
+        for path, after in _states(entry).items():
+            if after != before[path]:
                 raise UserError(f"{path} changed while the study ran. Run it again.")
         made = {
             "threads": threads,
@@ -42,6 +48,17 @@ def build(entry: Entry, threads: int = 1) -> None:
             "versions": _versions(),
         }
         entry.seal(folder, (facts or {}) | made)
+
+
+def fetch_unknown(goals: list[Entry]) -> bool:
+    """Fetch the sources whose content is not known yet. If there are any, plan again."""
+    unknown = [e for e in ancestry(goals) if e.settings.get("edition") == editions.UNKNOWN]
+    for entry in unknown:
+        from affectprep.jobs.texts import fetch_edition
+
+        with suppress(UserError):  # its job will say why, and the rest of the study can go on
+            fetch_edition(entry)
+    return bool(unknown)
 
 
 @contextmanager
@@ -62,6 +79,11 @@ def logged(log: str) -> Iterator[None]:
     except Exception:
         logger.exception("The job failed.")
         raise
+
+
+def _states(entry: Entry) -> dict[Path, list[Any]]:
+    """Of the user's files. Unlike a digest, these also show an edit that was undone."""
+    return {path: list(map(state, visible_files(path))) for path in entry.files}
 
 
 def _verify_inputs(entry: Entry) -> None:

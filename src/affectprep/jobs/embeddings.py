@@ -54,7 +54,7 @@ def probe(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     return {"probes": probes(embedding, recipe, Lexicons(entry.input("lexicons"), recipe.lists))}
 
 
-def features(entry: Entry, folder: Path, threads: int) -> None:
+def features(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     """Each token's vector, in float16. Rows that no fold uses get none."""
     embedding = embeddings.load(entry.job["model"], entry.input("embedding"), threads)
     used = (Splits.load(entry.input("splits")).roles != UNUSED).any(axis=0)
@@ -72,3 +72,4 @@ def features(entry: Entry, folder: Path, threads: int) -> None:
             )
         file.write(np.zeros(shape, "<f2").tobytes())  # the placeholder
     write_arrays(folder / "offsets.npz", offsets=offsets)
+    return {"embedding": entry.inputs["embedding"][0].contents()}

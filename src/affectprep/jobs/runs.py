@@ -25,9 +25,15 @@ Fitting = Callable[[np.ndarray, np.ndarray], tuple[Scorer, dict[str, Any], dict[
 def classify(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     splits = Splits.load(entry.input("splits"))
     tokens = Corpus(entry.shards_of("tokens")).whole()
-    classifier, facts = entry.job["classifier"], {}
+    classifier = entry.job["classifier"]
+    facts: dict[str, Any] = {}
     if isinstance(classifier, Lstm):
         vectors, facts["unknown_share"] = _vectors(entry, tokens, splits, threads)
+        facts["embedding"] = (
+            entry.inputs["features"][0].record()["embedding"]
+            if "features" in entry.inputs
+            else entry.inputs["embedding"][0].contents()
+        )
         fit = _lstm(classifier, tokens, vectors, splits.labels, entry.settings["seed"])
     elif isinstance(classifier, Linear):
         fit = _linear(classifier, tokens, splits.labels)

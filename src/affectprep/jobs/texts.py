@@ -5,28 +5,41 @@ from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError
-from affectprep.files import read_json, write_json
+from affectprep.files import content_digest, link_files, read_json, write_json
 from affectprep.sources import corpora, reading, splits
 from affectprep.sources.archives import members
 from affectprep.sources.own import read_own
 from affectprep.sources.records import sources
 from affectprep.sources.rows import Row
 from affectprep.sources.wikitext import plain
+from affectprep.study import editions
 from affectprep.study.store import FILES, RECORD, Entry
 from affectprep.text.raw import read_documents, write_documents
 
 
-def fetch(entry: Entry, folder: Path, threads: int) -> dict[str, Any] | None:
-    from affectprep.sources.fetch import fetch_into, fetch_model_into
+def fetch(entry: Entry, folder: Path, threads: int) -> None:
+    files, edition = fetch_edition(entry)
+    link_files(files, folder / FILES)  # its own links, so that the cache may be emptied
+    if edition != entry.settings.get("edition", ""):
+        raise UserError(f"{entry.name} changed while the study ran. Run it again.")
 
-    if "hub" in entry.settings:
-        return {
-            "commit": fetch_model_into(
-                entry.settings["hub"], entry.settings["revision"], folder / FILES
-            )
-        }
-    fetch_into(sources()[entry.name], folder / FILES)
-    return None
+
+def fetch_edition(entry: Entry) -> tuple[Path, str]:
+    """A source's files and, unless it has a fingerprint, their edition. The store notes that."""
+    from affectprep.sources.fetch import fetch, fetch_model
+
+    settings = entry.settings
+    if "hub" in settings:
+        known = settings["edition"] != editions.UNKNOWN
+        files = fetch_model(settings["hub"], settings["edition" if known else "revision"])
+        name, edition = f"{settings['hub']}@{settings['revision']}", files.name
+    else:
+        files = fetch(sources()[entry.name])
+        if "edition" not in settings:
+            return files, ""
+        name, edition = entry.name, content_digest(files)
+    editions.note(name, entry.store, edition)
+    return files, edition
 
 
 def lexicons(entry: Entry, folder: Path, threads: int) -> None:
@@ -57,9 +70,14 @@ def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     try:
         made = splits.split(rows, **entry.settings)
     except UserError as error:
-        raise UserError(f"{entry.name}: {error}") from None
+        name = entry.inputs["text"][0].job.get("path", entry.name)
+        raise UserError(f"{name}: {error}") from None
     made.save(folder)
-    return {"rows": {part: len(made.rows(0, role)) for role, part in enumerate(splits.PARTS)}}
+    unread = entry.inputs["text"][0].record()["summary"].get("left_out", {})
+    return {
+        "rows": {part: len(made.rows(0, role)) for role, part in enumerate(splits.PARTS)},
+        "left_out": unread | made.left_out,
+    }
 
 
 def _read_corpus(entry: Entry, folder: Path) -> dict[str, Any]:

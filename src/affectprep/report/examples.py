@@ -10,7 +10,8 @@ from affectprep.classifiers.predictions import Predictions
 from affectprep.report.grid import Grid, Item
 from affectprep.sources.splits import TEST, Splits
 from affectprep.study.plan import RANDOM, Cell
-from affectprep.text.blocks import Corpus
+from affectprep.text import engine
+from affectprep.text.lexicons import Lexicons
 from affectprep.text.raw import read_documents
 
 EACH_WAY, LONGEST = 3, 240
@@ -28,15 +29,12 @@ def examples(results: Results) -> Iterator[Grid]:
             f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}"
         )
         splits = cell.runs[0].inputs["splits"][0]
-        needed = [
-            *cell.runs,
-            *baseline.runs,
-            splits,
-            *splits.upstream,
-            *cell.runs[0].inputs["tokens"],
-        ]
-        if all(entry.path.exists() for entry in needed):  # the store may have been pruned
+        lexicons = results.plan.entries.lexicons()
+        needed = [*cell.runs, *baseline.runs, splits, *splits.upstream, lexicons]
+        if all(entry.path.exists() for entry in needed):
             yield _changed(cell, baseline)
+        else:
+            yield Grid(cell.name, [], [], notes=["Its texts or runs are no longer in the store."])
 
 
 def _changed(cell: Cell, baseline: Cell) -> Grid:
@@ -46,7 +44,10 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
     classes = Splits.load(run.input("splits")).classes
     source = run.inputs["splits"][0].input("text")
     texts = list(read_documents(source))
-    tokens = list(Corpus(run.shards_of("tokens")).whole().lines())
+    # The few that are shown are cleaned again, since the stored tokens may have been pruned.
+    (applied,) = run.inputs["tokens"]
+    recipe, max_tokens = applied.job["recipe"], applied.settings["max_tokens"]
+    lexicons = Lexicons(applied.input("lexicons"), recipe.lists)
 
     differs = (before != after) & (before >= 0) & (after >= 0)
     ways = {"mended": differs & (after == test.label), "broken": differs & (before == test.label)}
@@ -54,7 +55,9 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
     for way, found in ways.items():
         short_first = sorted(np.flatnonzero(found), key=lambda i: len(texts[test.row[i]]) > LONGEST)
         for i in islice(short_first, EACH_WAY):
-            shown = [_clipped(lines[test.row[i]]) for lines in (texts, tokens)]
+            text = texts[test.row[i]]
+            tokens = engine.prepare([text], recipe, lexicons).cut(max_tokens)
+            shown = map(_clipped, [text, *engine.apply(tokens, recipe, lexicons).lines()])
             rows.append([way, *shown, classes[before[i]], classes[after[i]]])
     note = (
         f"Of {len(test.row):,} test rows, every replicate agrees that it mended"

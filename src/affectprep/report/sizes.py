@@ -21,8 +21,7 @@ def _rows(results: Results) -> Iterator[list[Item]]:
     study, cells = results.study, results.plan.default_cells
     yield ["replicates", str(study.replicates), "1"]
     for name in dict.fromkeys(cell.corpus for cell in cells if cell.corpus):
-        shards = [results.record(e) for e in results.plan.entries.annotated("corpus", name)]
-        size = f"{sum(r['tokens'] for r in shards if r):,} tokens" if all(shards) else "missing"
+        size = _corpus_size(results, name)
         theirs = published.facts("sizes", study, name).get("basic")
         yield [name, size, f"{theirs[1]} tokens" if theirs else ""]
     for name, corpus in dict.fromkeys((cell.model, cell.corpus) for cell in cells if cell.corpus):
@@ -42,6 +41,17 @@ def _rows(results: Results) -> Iterator[list[Item]]:
             here + f", in each of {folds} folds" * bool(record and folds),
             f"{theirs['rows']:,} rows in all" if theirs else "",
         ]
+
+
+def _corpus_size(results: Results, name: str) -> str:
+    """By its audits, which outlast `prune`, or else by its shards."""
+    entries = results.plan.entries
+    for audit in results.plan.audits:
+        is_its = audit.inputs["annotated"][0].digest == entries.annotated("corpus", name)[0].digest
+        if is_its and (record := results.record(audit)):
+            return f"{record['audit']['totals']['tokens_before']:,} tokens"
+    shards = [results.record(shard) for shard in entries.annotated("corpus", name)]
+    return f"{sum(r['tokens'] for r in shards if r):,} tokens" if all(shards) else "missing"
 
 
 def _differences(ours: Any) -> list[str]:

@@ -11,7 +11,6 @@ from affectprep.report import published
 from affectprep.report.grid import MISSING, Grid, Item, Value, number
 from affectprep.study import tables
 from affectprep.study.store import Entry
-from affectprep.study.text_entries import recipe_label
 
 
 def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
@@ -79,8 +78,8 @@ def datasets(results: Results, name: str, table: tables.Datasets) -> list[Grid]:
 def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
     replicates = defaultdict(list)
     for (model, corpus, _), entry in results.plan.entries_of(name).items():
-        recipe = recipe_label(entry.job["recipe"]) if corpus else "pretrained"
         tokens = entry.inputs["embedding"][0].inputs.get("tokens")
+        recipe = results.plan.entries.names[tokens[0].digest][1] if tokens else "pretrained"
         replicates[model, corpus, recipe, tokens[0].digest if tokens else ""].append(
             results.record(entry)
         )
@@ -132,13 +131,17 @@ def audit(results: Results) -> list[Grid]:
         "cut": "cut",
         "left empty": "empty",
     }
+
+    def names(entry: Entry) -> tuple[str, str]:
+        return results.plan.entries.names[entry.inputs["tokens"][0].digest]
+
     overview: list[list[Item]] = []
     changes: list[list[Item]] = []
-    for entry in sorted(results.plan.audits, key=_names):
+    for entry in sorted(results.plan.audits, key=names):
         record = results.record(entry)
         overview.append(
             [
-                *_names(entry),
+                *names(entry),
                 *(
                     number(record["audit"]["totals"].get(t, 0)) if record else MISSING
                     for t in totals.values()
@@ -149,7 +152,7 @@ def audit(results: Results) -> list[Grid]:
             commonest = "; ".join(
                 f"{old[:40]} → {new[:40] or '∅'} ({n:,})" for old, new, n in found["rewrites"][:8]
             )
-            changes.append([*_names(entry), factor, commonest, number(found["changed"])])
+            changes.append([*names(entry), factor, commonest, number(found["changed"])])
     note = (
         f"Before is the text as tokenised. A labelled text is cut to {results.study.max_tokens}"
         " tokens first; one left empty is kept, as a placeholder."
@@ -163,9 +166,3 @@ def audit(results: Results) -> list[Grid]:
             4,
         ),
     ]
-
-
-def _names(audit: Entry) -> tuple[str, str]:
-    tokens = audit.inputs["tokens"][0]
-    own = " (own lists)" * bool(tokens.job["recipe"].lists)
-    return tokens.inputs["annotated"][0].name, recipe_label(tokens.job["recipe"]) + own

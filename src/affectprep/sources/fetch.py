@@ -11,9 +11,10 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from affectprep.errors import UserError
-from affectprep.files import cache_folder, link, link_files, whole_folder
+from affectprep.files import content_digest, files_digest, link, whole_folder
 from affectprep.sources import conda
 from affectprep.sources.download import Missing, download
+from affectprep.sources.places import by_hand, cached, files_at_hand
 from affectprep.sources.reading import read, verify
 from affectprep.sources.records import Source
 
@@ -22,14 +23,20 @@ Route = Callable[[Source, Path], None]  # puts a source's files into a folder
 
 def fetch(source: Source) -> Path:
     """The cache's folder with the source's files."""
-    folder = cache_folder() / "sources" / source.name
+    folder = cached(source)
     folder.parent.mkdir(parents=True, exist_ok=True)
+    # With no fingerprint to go by, the files that the user has put in place win over the cache.
+    at_hand = {} if source.fingerprint else files_at_hand(source)
+    routes = _routes(source)
+    if at_hand:
+        routes = {str(next(iter(at_hand.values())).parent): partial(_link_all, at_hand)}
     with FileLock(f"{folder}.lock"):
         with suppress(UserError):
-            verify(source, read(source, folder))
-            return folder
+            if not at_hand or files_digest(at_hand) == content_digest(folder):
+                verify(source, read(source, folder))
+                return folder
         failures = []
-        for name, route in _routes(source).items():
+        for name, route in routes.items():
             try:
                 with whole_folder(folder) as fresh:
                     route(source, fresh)
@@ -40,30 +47,23 @@ def fetch(source: Source) -> Path:
     raise UserError("\n".join([f"Could not get {source.name}.", *failures, _advice(source)]))
 
 
-def fetch_into(source: Source, target: Path) -> None:
-    """Give a folder its own links to a source's files, so that the cache may be emptied."""
-    link_files(fetch(source), target)
-
-
-def fetch_model_into(name: str, revision: str, target: Path) -> str:
-    """A Hugging Face model, by that client and its own settings. Returns the commit."""
+def fetch_model(name: str, revision: str) -> Path:
+    """A Hugging Face model, by that client and its own settings. The folder is named by commit."""
     from huggingface_hub import snapshot_download
 
     wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
     try:
-        snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except Exception as error:  # the client's errors share no base class
         raise UserError(
             f"Could not get {name} from Hugging Face: {str(error).splitlines()[0]}"
         ) from error
-    link_files(snapshot, target)
-    return snapshot.name
 
 
 def _routes(source: Source) -> dict[str, Route]:
     routes: dict[str, Route] = {}
     if source.login:
-        routes[str(_by_hand())] = partial(_from_mirror, str(_by_hand()), take=link)
+        routes[str(by_hand())] = partial(_from_mirror, str(by_hand()))
     mirror = os.environ.get("AFFECTPREP_MIRROR")
     if mirror and mirror != "conda-forge":
         return routes | {f"the mirror {mirror}": partial(_from_mirror, mirror)}
@@ -86,12 +86,12 @@ def _from_conda(source: Source, folder: Path) -> None:
     _from_mirror(str(conda.mirror()), source, folder)
 
 
-def _from_mirror(
-    mirror: str,
-    source: Source,
-    folder: Path,
-    take: Callable[[Path, Path], object] = shutil.copyfile,
-) -> None:
+def _link_all(files: dict[str, Path], source: Source, folder: Path) -> None:
+    for name, file in files.items():
+        link(file, folder / name)
+
+
+def _from_mirror(mirror: str, source: Source, folder: Path) -> None:
     def get(name: str) -> None:
         relative = f"{source.folder or source.name}/{name}"
         (folder / name).parent.mkdir(exist_ok=True)
@@ -101,7 +101,7 @@ def _from_mirror(
                     address = f"{mirror.rstrip('/')}/{quote(relative)}{suffix}"
                     return download(address, folder / (name + suffix))
             elif (file := Path(mirror.removeprefix("file://"), relative + suffix)).is_file():
-                take(file, folder / (name + suffix))
+                shutil.copyfile(file, folder / (name + suffix))
                 return None
         raise Missing(f"{relative} is missing.")
 
@@ -115,16 +115,12 @@ def _from_mirror(
             get(name)
 
 
-def _by_hand() -> Path:
-    return cache_folder() / "by-hand"
-
-
 def _advice(source: Source) -> str:
     if source.login:
         files = ", ".join(source.file_names())
         return (
             f"It needs a login. Get {files} from {source.login} and put in"
-            f" {_by_hand() / source.name}."
+            f" {by_hand() / source.name}."
         )
     return (
         "Nothing was kept. Try again, or set AFFECTPREP_MIRROR to a folder or URL that has "

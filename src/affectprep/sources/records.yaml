@@ -194,7 +194,7 @@ news:
   options: {text: content}
   files: ["articles{1..3}.csv"]
   login: https://www.kaggle.com/snapcrack/all-the-news
-  count: 140000
+  count: 142000
   words: 110000000
   makers: '"All the news" on Kaggle.'
   terms: The articles remain their publishers'.
@@ -235,14 +235,15 @@ wikipedia-sample:
   makers: Wikipedia's contributors.
   terms: CC BY-SA 3.0.
 
-# The first paper's pretrained baselines. Their files have not been tried, so none has a fingerprint.
+# The first paper's pretrained baselines. Their files have not been tried, so none has a fingerprint,
+# and each count is a little under the published size.
 
 sswe:
   kind: vectors
   reader: text_vectors
   files: [sswe-u.txt]
   origin: https://raw.githubusercontent.com/bluemonk482/tdparse/cfbc5d04cb1c79c512b795ce6e7316252d066fe5/resources/wordemb/sswe/
-  count: 1
+  count: 137000
   makers: Sentiment-specific word embeddings, unified model, by Tang and others (2014).
   terms: No licence found.
 
@@ -251,7 +252,7 @@ ewe:
   reader: text_vectors
   files: [ewe_uni.txt]
   addresses: {ewe_uni.txt: "https://www.dropbox.com/s/wr5ovupf7yl282x/ewe_uni.txt?dl=1"}
-  count: 180000
+  count: 183000
   makers: Emotion-enriched word embeddings, by Agrawal, An and Papagelis (2018).
   terms: No licence found.
 

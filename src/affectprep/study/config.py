@@ -18,6 +18,7 @@ from pydantic import (
 from affectprep.classifiers.settings import TYPES as CLASSIFIERS
 from affectprep.embeddings import settings as embeddings
 from affectprep.errors import UserError, unknown
+from affectprep.files import decode
 from affectprep.settings import Name, Settings
 from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
@@ -115,12 +116,16 @@ def parse(config: Any) -> Study:
 
 def read_config(path: Path) -> Any:
     try:
-        _refuse_repeated_keys(yaml.compose(path.read_bytes(), yaml.SafeLoader), path)
-        return yaml.safe_load(path.read_bytes())
+        text = decode(path, path.read_bytes())
+        _refuse_repeated_keys(yaml.compose(text, yaml.SafeLoader), path)
+        config = yaml.safe_load(text)
     except FileNotFoundError:
         raise UserError(f"{path} does not exist. Name a study with --configfile.") from None
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(config, dict):
+        raise UserError(f"{path} is no study: expected lines of `key: value`.")
+    return config
 
 
 def _refuse_repeated_keys(node: Any, path: Path) -> None:

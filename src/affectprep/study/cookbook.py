@@ -40,6 +40,7 @@ class Cookbook:
                 factor.function or name.replace("-", "_"),
                 factor.after,
                 factor.needs,
+                factor.takes,
             )
             for name, factor in factors.items()
         }

@@ -1,7 +1,7 @@
 """What a study can set about its corpora, datasets, recipes and factors."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -55,4 +55,5 @@ class PythonFactor(Settings):
     file: Path
     function: str = ""  # the factor's name with underscores, unless set
     after: str = "basic"
+    takes: Literal["word", "sentence"] = "word"
     needs: tuple[Path, ...] = ()  # the modules and lists that it reads, so that editing one counts

@@ -4,6 +4,7 @@ from typing import Any
 
 from affectprep.classifiers.settings import Linear, Lstm, Majority
 from affectprep.embeddings.settings import Glove, Model, PublishedVectors, Word2Vec
+from affectprep.study import editions
 from affectprep.study.store import Entry
 from affectprep.study.text_entries import TextEntries, in_shards, once, readable, words_of
 from affectprep.text.recipes import RECIPES
@@ -73,7 +74,8 @@ class Entries(TextEntries):
             settings["content"] = self.content(model.path)
             fields["files"] = {model.path: settings["content"]}
         else:
-            hub = {"hub": model.name, "revision": model.revision}
+            edition = editions.noted(f"{model.name}@{model.revision}", self.study.store)
+            hub = {"hub": model.name, "revision": model.revision, "edition": edition}
             fields["inputs"] = {"source": [self._entry("sources", readable(model.name), hub)]}
         return self._entry("embeddings", model.type, settings, **fields)
 

@@ -5,11 +5,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import psutil
 
 from affectprep.errors import UserError
+from affectprep.jobs import fetch_unknown
+from affectprep.study import editions
 from affectprep.study.config import read_config
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
@@ -17,9 +20,15 @@ from affectprep.study.workflow import Workflow
 
 
 def start(config: dict[str, Any], snakemake: Any) -> Workflow:
+    from snakemake.utils import update_config
+
     with _one_message():
         for path in snakemake.configfiles:
             read_config(Path(path))  # stricter than Snakemake's own reading
+        if not snakemake.overwrite_configfiles:
+            # Not by `configfile:`, which reads only UTF-8, and would be merged into another study.
+            update_config(config, read_config(Path("config.yaml")))
+            update_config(config, snakemake.config_settings.overwrite_config)
         workflow = Workflow(Plan.of(config))
     os.environ["AFFECTPREP_PATH"] = str(Path(__file__).parents[2])  # for envs/
     prepare_dag = snakemake._prepare_dag
@@ -30,8 +39,9 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
         with _one_message():
             _configure(workflow, snakemake)
         prepare_dag(*arguments, **options)
-        if snakemake.dryrun:  # which deletes nothing, but must show what a real run would do
-            snakemake.dag.forcefiles.update(Ledger(workflow.plan).stale())
+        if snakemake.is_main_process:
+            with _one_message():
+                _renew_outdated(workflow, snakemake)
         # These look for each job's script, which is always one of our three.
         snakemake.dag.dag_processors.clear()
 
@@ -40,27 +50,57 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
 
 
 def _configure(workflow: Workflow, snakemake: Any) -> None:
-    options, plan = snakemake.dag_settings, workflow.plan
-    for target in options.targets:
-        if "/cells/" in target and target.endswith(".json"):
-            if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
-                raise UserError(
-                    f"{target} is not of the study '{plan.study.name}'. Name its study with"
-                    " --configfile."
-                )
-            plan.cell(target.rpartition("/cells/")[2].removesuffix(".json"))
-
+    options = snakemake.dag_settings
+    goals = workflow.goals(options.targets) if snakemake.is_main_process else []
     snakemake.default_target = "all"  # also where another Snakefile includes ours
     # Digests say whether an entry is current; an edited script or a moved input does not.
     options.rerun_triggers = {t for t in options.rerun_triggers if t.name == "MTIME"}
     options.force_incomplete = True  # nothing half-written is worth keeping
     workflow.force(options.forcerun, options.forceall)
-    if snakemake.is_main_process and snakemake.executor_plugin:
-        if not snakemake.dryrun:
-            Ledger(plan).forget_stale()
-            _schedule_cheaply(snakemake.scheduling_settings)
-        if snakemake.local_exec and not snakemake.dryrun:
+    if _will_run(snakemake):
+        if fetch_unknown(goals):
+            workflow.plan = Plan(workflow.plan.study)
+        _schedule_cheaply(snakemake.scheduling_settings)
+        if snakemake.local_exec:
             _fit_this_machine(snakemake)
+
+
+def _will_run(snakemake: Any) -> bool:
+    return bool(snakemake.is_main_process and snakemake.executor_plugin and not snakemake.dryrun)
+
+
+def _renew_outdated(workflow: Workflow, snakemake: Any) -> None:
+    """Nothing is deleted before Snakemake has its lock, so a refused run changes nothing."""
+    plan, ledger, lock = workflow.plan, Ledger(workflow.plan), snakemake.persistence.lock
+    incomplete = [plan.cell_path(cell) for cell in plan.cells.values() if workflow.lost(cell)]
+    snakemake.dag.forcefiles.update(map(str, [*ledger.outdated(), *incomplete]))
+
+    @contextmanager
+    def lock_and_forget() -> Iterator[None]:
+        others_running = ledger.is_being_written()
+        with lock():
+            with _one_message():
+                _check_writable(plan.folder, plan.study.store)
+                ledger.forget_stale(others_running)
+                snakemake.iocache.clear()  # or Snakemake takes what is gone for write-protected
+                for entry in plan.all_entries.values():
+                    if entry.stage == "sources" and "count" in entry.settings:
+                        edition = entry.settings.get("edition", editions.UNKNOWN)
+                        editions.note(entry.name, entry.store, edition)
+            yield
+
+    if _will_run(snakemake):
+        snakemake.persistence.lock = lock_and_forget
+
+
+def _check_writable(*folders: Path) -> None:
+    """Snakemake would fail at its first job, with a traceback."""
+    for folder in folders:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        try:
+            TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            raise UserError(f"nothing can be written in {nearest}: {error.strerror}.") from None
 
 
 def _schedule_cheaply(settings: Any) -> None:
@@ -95,5 +135,5 @@ def _fit_this_machine(snakemake: Any) -> None:
 def _one_message() -> Iterator[None]:
     try:
         yield
-    except UserError as error:
+    except (UserError, OSError) as error:
         sys.exit(f"affectprep: {error}")

@@ -1,57 +1,147 @@
-"""What each file in a study's folder was made from, which its path does not show."""
+"""What each file in a study's folder was made from, which its path does not show.
 
+A cell records that itself. Any other output has a stamp, which the job that wrote it leaves. So no
+file can pass for this study's because of what some other run meant to write.
+"""
+
+import shutil
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from affectprep.files import digest, read_json, write_json
-from affectprep.study.plan import Plan
+from affectprep.errors import UserError
+from affectprep.files import Damaged, content_digest, digest, read_json, write_json
+from affectprep.study.plan import Cell, Plan
 
-REPORT_VERSION = 3
-LEDGER = ".digests.json"
-SUMMARIES = ("scores.csv", "claims.md", "claims.csv", "report.html")
-OF_THE_WHOLE = (*SUMMARIES, "audit.md", "audit.csv")
+REPORT_VERSION = 4
+STAMPS = ".stamps"
+SUMMARIES = {  # by the rule that writes them
+    "scores": ["scores.csv"],
+    "claims": ["claims.md", "claims.csv"],
+    "audit": ["audit.md", "audit.csv"],
+    "report": ["report.html", "figures"],
+}
+# Version 0.1.0 listed its files in one ledger. Later versions cannot make them again.
+OLD_LEDGER, OLD_RESULTS = ".digests.json", "affectprep-0.1.0"
 
 
 class Ledger:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
 
-    def stale(self) -> list[str]:
-        """The cells and tables that other settings made."""
-        ledger = self.folder / LEDGER
-        before = read_json(ledger)["files"] if ledger.exists() else {}
-        changed = (
-            p for p in before.keys() | self._digests.keys() if before.get(p) != self._digests.get(p)
-        )
-        return [p for p in changed if Path(p).is_relative_to(self.folder) and Path(p).exists()]
+    def files_of(self, output: str) -> list[Path]:
+        """An output is a summary or a table."""
+        if output in SUMMARIES:
+            return [self.folder / name for name in SUMMARIES[output]]
+        return list(map(Path, self.plan.table_files(output)))
 
-    def forget_stale(self) -> None:
-        """So that none passes for this study's. They are cheap to make again."""
-        for path in self.stale():
-            Path(path).unlink()
-        write_json(self.folder / LEDGER, {"files": self._digests})
+    def stamp(self, output: str, finished: bool) -> None:
+        """Once its files are written. If it shows only a part, Snakemake will write it again."""
+        files = {
+            file.relative_to(self.folder).as_posix(): content_digest(file)
+            for file in self.files_of(output)
+        }
+        made = {"digest": self.digests[output], "finished": finished, "files": files}
+        write_json(self._stamp_path(output), made)
 
-    def mark_unfinished(self, tables: list[str], summaries: bool) -> None:
-        """Files that are written from a part of what they show must not pass for done."""
-        paths = [path for table in tables for path in self.plan.table_files(table)]
-        paths += [str(self.folder / name) for name in SUMMARIES] * summaries
-        unfinished = dict.fromkeys(paths, "unfinished")
-        write_json(self.folder / LEDGER, {"files": self._digests | unfinished})
+    def is_finished(self, output: str) -> bool:
+        return bool(self._valid_stamp(output).get("finished"))
+
+    def stale(self) -> list[Path]:
+        """The files that other settings made, or that are no longer as they were written."""
+        cells = {self.plan.cell_path(cell): cell for cell in self.plan.cells.values()}
+        found = [
+            file
+            for path in self.folder.glob("cells/*/*/*/*.json")
+            if path not in cells or not self.has_cell(cells[path])
+            for file in (path, path.with_suffix(".npz"))
+        ]
+        for output in self.digests:
+            if not self._valid_stamp(output):
+                found += self.files_of(output)
+        for stamp in self.folder.glob(f"{STAMPS}/*.json"):
+            if stamp.stem not in self.digests:  # a table that the study no longer has
+                found += [*self.files_of(stamp.stem), stamp]
+        return [path for path in found if path.exists()]
+
+    def outdated(self) -> list[Path]:
+        """What Snakemake must write again if it is asked for."""
+        unfinished = [output for output in self.digests if not self.is_finished(output)]
+        files = [file for output in unfinished for file in self.files_of(output) if file.exists()]
+        return files + self.stale()
+
+    def forget_stale(self, others_running: bool) -> None:
+        """They are cheap to make again."""
+        stale = self.stale()
+        if stale and others_running:
+            raise UserError(
+                f"Snakemake is writing {self.folder} from other settings. Let it finish or, if it"
+                " was killed, run `snakemake --unlock`."
+            )
+        if (self.folder / OLD_LEDGER).exists():
+            self._set_aside([*stale, *map(Path, read_json(self.folder / OLD_LEDGER)["files"])])
+        for path in stale:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+    def is_being_written(self) -> bool:
+        """By Snakemake's locks, which list the files of each run."""
+        for lock in Path(".snakemake/locks").glob("*"):
+            with suppress(FileNotFoundError):
+                if f"\n{self.folder}/" in "\n" + lock.read_text():
+                    return True
+        return False
+
+    def has_cell(self, cell: Cell) -> bool:
+        path = self.plan.cell_path(cell)
+        return _read(path).get("digest") == cell.digest and path.with_suffix(".npz").exists()
 
     @cached_property
-    def _digests(self) -> dict[str, str]:
-        found = {str(self.plan.cell_path(cell)): cell.digest for cell in self.plan.cells.values()}
-        tables = {name: self.table_digest(name) for name in self.plan.study.tables}
-        for name, table in tables.items():
-            found |= dict.fromkeys(self.plan.table_files(name), table)
-        claims = [(name, c.model_dump(mode="json")) for name, c in self.plan.study.claims.items()]
-        whole = digest([claims, [tables[name] for name in self.plan.default_tables]])
-        return found | {str(self.folder / name): whole for name in OF_THE_WHOLE}
+    def digests(self) -> dict[str, str]:
+        """Of all that each output shows."""
+        plan = self.plan
+        tables = {name: self._table_digest(name) for name in plan.study.tables}
+        claims = [
+            (name, claim.model_dump(mode="json")) for name, claim in plan.study.claims.items()
+        ]
+        whole = digest([claims, [(name, tables[name]) for name in plan.default_tables]])
+        return tables | dict.fromkeys(SUMMARIES, whole)
 
-    def table_digest(self, table: str) -> str:
+    def _table_digest(self, table: str) -> str:
         study = self.plan.study
         names = [table, getattr(study.tables[table], "table", table)]
         layouts = [study.tables[name].model_dump(mode="json") for name in names]
         tasks = {name: study.task(name) for name in study.datasets}
-        cells = [cell.digest for cell in self.plan.cells_of(table)]
-        return digest([REPORT_VERSION, layouts, tasks, cells, self.plan.table_needs(table)])
+        cells = [(cell.name, cell.digest) for cell in self.plan.cells_of(table)]
+        entries = [(about, entry.key) for about, entry in self.plan.entries_of(table).items()]
+        return digest([REPORT_VERSION, layouts, tasks, cells, entries])
+
+    def _stamp_path(self, output: str) -> Path:
+        return self.folder / STAMPS / f"{output}.json"
+
+    def _valid_stamp(self, output: str) -> dict[str, Any]:
+        stamp = _read(self._stamp_path(output))
+        files = {self.folder / name: written for name, written in stamp.get("files", {}).items()}
+        changed = any(path.exists() and content_digest(path) != files[path] for path in files)
+        if changed or stamp.get("digest") != self.digests[output]:
+            return {}
+        return stamp if all(map(Path.exists, files)) else stamp | {"finished": False}
+
+    def _set_aside(self, paths: list[Path]) -> None:
+        for path in (*paths, self.folder / OLD_LEDGER):
+            if path.is_relative_to(self.folder) and path.exists():
+                kept = self.folder / OLD_RESULTS / path.relative_to(self.folder)
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                path.replace(kept)
+        print(f"The results of affectprep 0.1.0 are now in {self.folder / OLD_RESULTS}.")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """Nothing of a file that is absent or damaged. One of a newer format is an error."""
+    try:
+        return read_json(path)
+    except Damaged:
+        return {}

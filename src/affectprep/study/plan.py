@@ -156,6 +156,25 @@ class Plan:
                 shards.setdefault(entry.digest, {})[entry.shard] = entry
         return [self.entries.audit([found[s] for s in sorted(found)]) for found in shards.values()]
 
+    @cached_property
+    def report_entries(self) -> list[Entry]:
+        """What the report reads besides the cells. `prune` keeps all of it."""
+        entries = [e for name in self.default_tables for e in self.entries_of(name).values()]
+        for dataset in dict.fromkeys(cell.dataset for cell in self.default_cells):
+            entries += [self.entries.splits(dataset), self.entries.text("dataset", dataset)]
+        runs = [run for cell in self.default_cells for run in cell.runs]
+        return list(dict.fromkeys([*entries, *self.audits, *runs, self.entries.lexicons()]))
+
+    def left_out(self) -> list[str]:
+        """A sentence for each dataset of which some rows are not used."""
+        sentences = []
+        for name in dict.fromkeys(cell.dataset for cell in self.cells.values()):
+            splits = self.entries.splits(name)
+            if splits.path.exists() and (counts := splits.record()["left_out"]):
+                reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+                sentences.append(f"{name}: {sum(counts.values()):,} rows are left out ({reasons}).")
+        return sentences
+
     def goals(self, table_names: list[str]) -> list[Entry]:
         """The last entries that some tables need."""
         runs = [run for name in table_names for cell in self.cells_of(name) for run in cell.runs]

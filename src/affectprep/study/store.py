@@ -70,10 +70,16 @@ class Entry:
         )
 
     def record(self) -> dict[str, Any]:
+        if not self.path.exists():
+            raise UserError(f"{self.path} is not in the store. Run snakemake to make it.")
         record = read_json(self.path / RECORD)
         if record.get("key") != self.key:
             raise damaged(self.path / RECORD, f"it belongs to {record.get('key')}")
         return record
+
+    def contents(self) -> str:
+        """A digest of what its job wrote, which on several threads differs from time to time."""
+        return digest(self.record()["files"])
 
     def verify(self, only: set[str] | None = None) -> None:
         """That its files are those that its job wrote. Beyond `only`, their sizes must do."""

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from affectprep.files import content_digest, digest, visible_files
 from affectprep.sources.records import sources
+from affectprep.study import editions
 from affectprep.study.config import Study
 from affectprep.study.stages import STAGES
 from affectprep.study.store import Entry
@@ -35,6 +36,8 @@ class TextEntries:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.memory: dict[tuple[Any, ...], Any] = {}
+        # By the digest of some tokens: what the study calls their text, and their recipe.
+        self.names: dict[str, tuple[str, str]] = {}
 
     def _entry(self, stage: str, name: str, settings: dict[str, Any], **fields: Any) -> Entry:
         return Entry(self.study.store, stage, name, settings, **fields)
@@ -47,6 +50,8 @@ class TextEntries:
     def source(self, name: str) -> Entry:
         record = sources()[name]
         settings = record.model_dump(include={"name", "fingerprint", "count"})
+        if not record.fingerprint:
+            settings["edition"] = editions.of_source(record, self.study.store)
         return self._entry("sources", name, settings, words=record.words)
 
     @once
@@ -109,10 +114,10 @@ class TextEntries:
             recipe.factors,
             recipe.options,
             {n: p for n, p in recipe.lists.items() if n in recipe.reads},
-            recipe.own,
+            tuple(replace(own, strict=True) for own in recipe.own),
         )
         steps = _steps(recipe)
-        own = {f.name: [f.function, *map(self.content, [f.file, *f.needs])] for f in recipe.own}
+        own = {f.name: [f.function, f.takes, *map(self.content, f.files)] for f in recipe.own}
         return recipe, {
             "steps": steps,
             "lists": {n: self.content(p) for n, p in recipe.lists.items()},
@@ -128,9 +133,8 @@ class TextEntries:
                 "recipe": identity,
                 "max_tokens": self.study.max_tokens if kind == "dataset" else None,
             }
-            files = {
-                p: self.content(p) for p in [*recipe.lists.values(), *(f.file for f in recipe.own)]
-            }
+            paths = [*recipe.lists.values(), *(path for own in recipe.own for path in own.files)]
+            files = {path: self.content(path) for path in paths}
             self.memory[key] = [
                 self._entry(
                     "tokens",
@@ -145,7 +149,17 @@ class TextEntries:
                 )
                 for shard in self.annotated(kind, name)
             ]
+            self.names.setdefault(
+                self.memory[key][0].digest, (name, self._label(recipe_name, recipe))
+            )
         return self.memory[key]
+
+    def _label(self, name: str, recipe: Recipe) -> str:
+        """Two of the user's recipes may differ only in their options or lists."""
+        if name.partition("+")[0] not in self.study.recipes:
+            return recipe_label(recipe)
+        added = recipe.factors - self.study.cookbook.recipe(name).factors
+        return "+".join([name, *sorted(added)])
 
     def audit(self, tokens: list[Entry]) -> Entry:
         annotated = [shard.inputs["annotated"][0] for shard in tokens]

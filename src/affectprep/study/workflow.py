@@ -2,14 +2,15 @@
 
 import inspect
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from affectprep.errors import UserError, unknown
 from affectprep.study import costs
-from affectprep.study.plan import Plan
+from affectprep.study.ledger import Ledger
+from affectprep.study.plan import Cell, Plan
 from affectprep.study.stages import STAGES
 from affectprep.study.store import Entry
 
@@ -20,8 +21,34 @@ class Workflow:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
         self.force(())
-        self.cell = cell = _signed(lambda wildcards: plan.cell(wildcards.cell))
-        self.cell_runs = _signed(lambda wildcards: [str(run.path) for run in cell(wildcards).runs])
+        # All of these ask the plan anew, which is replaced once a new source has been fetched.
+        self.cell = cell = _signed(lambda wildcards: self.plan.cell(wildcards.cell))
+        self.cell_needs = _signed(
+            lambda wildcards: _paths([*cell(wildcards).runs, *self.lost(cell(wildcards))])
+        )
+
+    def lost(self, cell: Cell) -> list[Entry]:
+        """What `export` and the report need of a cell's finished runs, and the store has lost."""
+        finished = [run for run in cell.runs if run.path.exists()]
+        lasting = [entry for run in finished for entry in lasting_inputs(run)]
+        return [entry for entry in dict.fromkeys(lasting) if not entry.path.exists()]
+
+    def goals(self, targets: Collection[str]) -> list[Entry]:
+        """The last entries that Snakemake's targets need."""
+        plan, goals = self.plan, []
+        for target in targets or ["all"]:
+            if "/cells/" in target and target.endswith(".json"):
+                if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
+                    raise UserError(
+                        f"{target} is not of the study '{plan.study.name}'. Name its study with"
+                        " --configfile."
+                    )
+                goals += plan.cell(target.rpartition("/cells/")[2].removesuffix(".json")).runs
+            elif (name := Path(target).stem if "/tables/" in target else target) in plan.targets:
+                goals += plan.goals([name])
+            elif not Path(target).is_relative_to(plan.study.store):
+                goals += plan.goals(plan.default_tables)
+        return goals
 
     def force(self, rules: Collection[str], everything: bool = False) -> None:
         self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in rules}
@@ -60,35 +87,42 @@ class Workflow:
             )
         return self._reached[entry.path]
 
-    def target_files(self, target: str) -> list[str]:
+    def target_files(self, target: str) -> Any:
         """A part of a table is only its cells."""
-        is_whole = target in self.plan.study.tables
-        return self.plan.table_needs(target) + self.plan.table_files(target) * is_whole
+        files = self.plan.table_files(target) if target in self.plan.study.tables else []
+        return lambda wildcards: self.plan.table_needs(target) + files
 
-    @cached_property
-    def all_cells(self) -> list[str]:
+    def all_cells(self, wildcards: Any) -> list[str]:
         return [str(self.plan.cell_path(cell)) for cell in self.plan.default_cells]
 
-    @cached_property
-    def all_audits(self) -> list[str]:
-        return [str(audit.path) for audit in self.plan.audits]
+    def all_audits(self, wildcards: Any) -> list[str]:
+        return _paths(self.plan.audits)
 
-    @cached_property
-    def all_tables(self) -> list[str]:
+    def report_entries(self, wildcards: Any) -> list[str]:
+        return _paths(self.plan.report_entries)
+
+    def all_tables(self, wildcards: Any) -> list[str]:
         return [file for table in self.plan.default_tables for file in self.plan.table_files(table)]
 
     def summary(self) -> str:
         """The first table that is finished, and where the rest is."""
-        tables = [Path(self.plan.table_files(name)[0]) for name in self.plan.study.tables]
-        shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables if path.exists()]
-        report = self.folder / "report.html"
-        return "\n".join(
-            [
-                "",
-                *shown[:1],
-                f"The results are in {self.folder}." + f" Open {report}." * report.exists(),
-            ]
-        )
+        ledger = Ledger(self.plan)
+        tables = [ledger.files_of(n)[0] for n in self.plan.study.tables if ledger.is_finished(n)]
+        shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables[:1]]
+        where = f"The results are in {self.folder}."
+        if ledger.is_finished("report"):
+            where += f" Open {self.folder / 'report.html'}."
+        return "\n".join(["", *shown, *self.plan.left_out(), where])
+
+
+def lasting_inputs(run: Entry) -> list[Entry]:
+    (tokens,), (splits,) = run.inputs["tokens"], run.inputs["splits"]
+    embedding = run.inputs.get("features", [run])[0].inputs.get("embedding", [])
+    return [*embedding, *tokens.inputs["lexicons"], splits, *splits.upstream]
+
+
+def _paths(entries: list[Entry]) -> list[str]:
+    return [str(entry.path) for entry in entries]
 
 
 class Directives:

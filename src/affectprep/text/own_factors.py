@@ -1,16 +1,30 @@
-"""A factor from a user's Python file: a function from a word to its replacement."""
+"""A factor from a user's Python file: a function of a word, or of a sentence's tokens."""
 
-import runpy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 from traceback import extract_tb
+from typing import Any, Literal
+
+import numpy as np
 
 from affectprep.errors import UserError, unknown
 from affectprep.text.edits import Edit, rewrite
 from affectprep.text.lexicons import Lexicons
-from affectprep.text.tokens import WORDS, Kind, Tokens
+from affectprep.text.own_code import running
+from affectprep.text.tokenizer import split_chunk
+from affectprep.text.tokens import KIND_BITS, TAGS, WORDS, Kind, Tokens
+
+Takes = Literal["word", "sentence"]
+
+
+class Token(str):
+    """What a factor of sentences is given: a token's text, which also knows its Treebank tag."""
+
+    tag: str
 
 
 @dataclass(frozen=True)
@@ -20,16 +34,29 @@ class OwnFactor:
     function: str
     after: str  # the built-in factor whose place in the order it follows
     needs: tuple[Path, ...] = ()  # other files that it reads
+    takes: Takes = "word"
+    home: Path | None = None  # the folder to run it in, if not the current one
+    strict: bool = False  # whether reading any other file is an error
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.file, *self.needs
 
     def __call__(self, tokens: Tokens, lexicons: Lexicons) -> Edit:
-        with _blaming(self.file, "it cannot be loaded"):
-            defined = runpy.run_path(str(self.file))
-        if not callable(function := defined.get(self.function)):
-            functions = [name for name, value in defined.items() if callable(value)]
-            raise UserError(f"{self.file}: {unknown('function', self.function, functions)}")
+        with running(self.files, self.home, self.strict) as load:
+            with self._blaming("it cannot be loaded"):
+                defined = load()
+            if not callable(function := defined.get(self.function)):
+                functions = [name for name, value in defined.items() if callable(value)]
+                raise UserError(f"{self.file}: {unknown('function', self.function, functions)}")
+            by = self._by_word if self.takes == "word" else self._by_sentence
+            edit = by(function, tokens)
+        kinds = map(_kind_of, edit.after, edit.kinds.tolist())
+        return replace(edit, kinds=np.fromiter(kinds, np.uint8))
 
+    def _by_word(self, function: Callable[[str], Any], tokens: Tokens) -> Edit:
         def change(word: str) -> str:
-            with _blaming(self.file, f"{self.function}({word!r}) failed"):
+            with self._blaming(f"{self.function}({word!r}) failed"):
                 new = function(word)
             # None is refused, not read as "drop": it is what a forgotten `return` gives.
             if not isinstance(new, str):
@@ -41,13 +68,52 @@ class OwnFactor:
 
         return rewrite(tokens, [*WORDS, Kind.HASHTAG, Kind.MENTION, Kind.URL], change)
 
+    def _by_sentence(self, function: Callable[[list[Token]], Any], tokens: Tokens) -> Edit:
+        changes: dict[int, str] = {}
+        for start, end in pairwise(np.unique(tokens.sentences).tolist()):
+            old = [Token(tokens.types[i]) for i in tokens.ids[start:end].tolist()]
+            for token, tag in zip(old, tokens.tags[start:end].tolist(), strict=True):
+                token.tag = TAGS[tag]
+            call = f"{self.function}({old[:12]})"
+            with self._blaming(f"{call} failed"):
+                new = function(list(old))
+                new = list(new) if isinstance(new, Iterator | tuple) else new
+            if not (isinstance(new, list) and all(isinstance(word, str) for word in new)):
+                raise UserError(
+                    f"{self.file}: {call} gave {new!r}. It must give a list of strings."
+                )
+            if new != old:
+                changes |= {start + at: text for at, text in _differences(old, new).items()}
+        at = np.array(sorted(changes), np.int64)
+        ids = tokens.ids[at]
+        before, after = [tokens.types[i] for i in ids], [changes[place] for place in at.tolist()]
+        return Edit(at, np.arange(len(at)), before, after, tokens.kinds[ids])
 
-@contextmanager
-def _blaming(file: Path, what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # the user's own code may raise anything
-        lines = [f.lineno for f in extract_tb(error.__traceback__) if f.filename == str(file)]
-        raise UserError(
-            f"{file}{f', line {lines[-1]}' if lines else ''}: {what}: {error!r}"
-        ) from error
+    @contextmanager
+    def _blaming(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the user's own code may raise anything
+            frames = extract_tb(error.__traceback__)
+            lines = [f.lineno for f in frames if Path(f.filename).name == self.file.name]
+            place = f"{self.file}, line {lines[-1]}" if lines else self.file
+            raise UserError(f"{place}: {what}: {error!r}") from error
+
+
+def _differences(old: list[Token], new: list[str]) -> dict[int, str]:
+    """What takes the place of each token that changed. The others keep their kinds and tags."""
+    becomes: list[list[str]] = [[] for _ in old]
+    for _, first, end, start, stop in SequenceMatcher(None, old, new).get_opcodes():
+        for offset, word in enumerate(new[start:stop]):
+            # Words beyond those that they replace go with the last one, or the one before them.
+            becomes[max(0, min(first + offset, end - 1))].append(word)
+    return {at: " ".join(words) for at, words in enumerate(becomes) if words != [old[at]]}
+
+
+def _kind_of(text: str, before: int) -> int:
+    """As the tokenizer would have it: `#fuming` without its mark is a word like any other."""
+    kinds = [kind for chunk in text.split() for _, kind in split_chunk(chunk)]
+    if not kinds or (Kind.WORD in kinds and before & KIND_BITS in WORDS):
+        return before
+    kind = Kind.WORD if Kind.WORD in kinds else kinds[-1]
+    return before & ~KIND_BITS | kind
