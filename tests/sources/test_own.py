@@ -105,7 +105,9 @@ def test_labels_in_any_case_are_one_and_incomplete_rows_are_counted(tmp_path):
         "rows": 3,
         "labels": {"none": 1, "positive": 2},
         "duplicates": 1,
+        "parts": {},
         "empty": 3,
+        "left_out": {"no text": 1, "no label": 2},
         "fingerprint": "",
     }
 

@@ -29,9 +29,15 @@ def describe(data: Labelled) -> str:
     lines = {f"{role} column": repr(name) for role, name in data.columns.items()} | {
         "rows": f"{summary['rows']:,}",
         "labels": ", ".join(f"{label!r} {count:,}" for label, count in summary["labels"].items()),
+        "own split": _counts(summary["parts"]),
         "duplicates": f"{summary['duplicates']:,} (equal texts stay on one side of a split)",
-        "empty": f"{summary['empty']:,}"
-        + " (rows with no text or no label, which are left out)" * bool(data.skipped),
+        "empty": f"{summary['empty']:,}",
+        "left out": _counts(summary["left_out"]),
         "fingerprint": summary["fingerprint"],
     }
-    return "\n".join(f"{name:13} {value}" for name, value in lines.items())
+    shown = [*lines.items(), *(("note", note) for note in data.notes)]
+    return "\n".join(f"{name:13} {value}" for name, value in shown)
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items()) or "none"

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
-from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
@@ -11,41 +11,41 @@ from affectprep.errors import UserError
 from affectprep.files import split_lines
 from affectprep.sources.archives import members
 from affectprep.sources.columns import candidates, find_column, name_words
+from affectprep.sources.labels import MAX_LABELS, MISSING, clean_label
+from affectprep.sources.parts import holds_split, part_in_cell, whole_split
 from affectprep.sources.rows import Labelled, Row
 from affectprep.sources.sheets import SPREADSHEETS, Line, Sheet, read_sheet
 
 MAX_CHARACTERS = 5_000_000  # in one text
-MAX_LABELS = 500
 
 _TABLES = (*SPREADSHEETS, "csv", "tsv", "json", "jsonl", "ndjson", "parquet")
-_MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null")  # as labels; as texts they are text
-_PARTS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
 
 
 def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> Labelled:
     """The arguments name columns. Text and label are found unasked where they are evident."""
     wanted = {"text": text, "label": label} | ({"split": split} if split else {})
-    rows: list[Row] = []
+    tables: dict[str, list[Row]] = {}
     filed: list[tuple[tuple[str, ...], str]] = []
     columns: dict[str, str] = {}
     for file in members(path):
         name = PurePosixPath(file.name)
         if name.suffix[1:].lower() in _TABLES or file.place == str(path):
             columns, found = _table(read_sheet(file), wanted, file.place)
-            part = _PARTS.get(name.stem.lower(), "") * (file.place != str(path))  # train.csv
-            rows += [row._replace(part=row.part or part) for row in found]
+            tables[file.place] = found
         else:
             filed.append((name.parts, _clean_text(file.text(), file.place)))
-    in_folders = list(_by_folder(filed))
+    parts = whole_split(tables, str(path))
+    rows = [
+        row._replace(part=row.part or parts.get(place, ""))
+        for place, found in tables.items()
+        for row in found
+    ]
+    in_folders = list(_by_folder(filed, str(path)))
     if rows and in_folders:
         raise UserError(f"{path} holds both tables and folders of texts. Name one or the other.")
     rows += in_folders
 
-    kept = [row for row in rows if row.text and row.label]
+    kept = [row for row in rows if not _fault(row)]
     labels = {row.label for row in kept}
     if not kept:
         raise UserError(f"{path} has no row with both a text and a label.")
@@ -54,7 +54,16 @@ def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> La
             f"{path} has {len(labels):,} different labels; the limit is {MAX_LABELS}."
             " Is the label column the right one?"
         )
-    return Labelled(kept, len(rows) - len(kept), columns)
+    return Labelled(kept, dict(Counter(filter(None, map(_fault, rows)))), columns)
+
+
+def _fault(row: Row) -> str:
+    """Why a row is left out, if it is."""
+    if not row.text:
+        return "no text"
+    if row.label in MISSING:
+        return f"the label {row.label.upper()}"
+    return "" if row.label else "no label"
 
 
 def read_texts(path: Path, text: str = "") -> list[str]:
@@ -69,14 +78,6 @@ def read_texts(path: Path, text: str = "") -> list[str]:
     return texts
 
 
-def clean_label(label: str) -> str:
-    """`Positive ` is `positive`, and `1.0` is `1`."""
-    label = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    if re.fullmatch(r"[+-]?\d{1,20}(\.\d{0,20}|,0{1,2})?", label):
-        return f"{Decimal(label.replace(',', '.')).normalize():f}"
-    return "" if label in _MISSING else label
-
-
 def _clean_text(text: str, place: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise UserError(
@@ -85,13 +86,15 @@ def _clean_text(text: str, place: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").strip())
 
 
-def _by_folder(files: list[tuple[tuple[str, ...], str]]) -> Iterator[Row]:
+def _by_folder(files: list[tuple[tuple[str, ...], str]], place: str) -> Iterator[Row]:
     """`label/text.txt` or `train/label/text.txt`, below whatever folder holds them all."""
     levels = zip(*(parts[:-1] for parts, _ in files), strict=False)
     root = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    tops = {parts[root] for parts, _ in files if parts[root + 1 : -1]}
+    split = whole_split(sorted(tops), place)
     for parts, text in sorted(files):
         folders = parts[root:-1]
-        part = _PARTS.get(folders[0].lower(), "") if folders else ""
+        part = split.get(folders[0], "") if folders else ""
         if labels := folders[bool(part) :]:  # a file beside the labels' folders is a readme
             yield Row(text, clean_label(labels[0]), part)
 
@@ -114,6 +117,11 @@ def _table(sheet: Sheet, wanted: dict[str, str], place: str) -> tuple[dict[str, 
         ]
     else:  # each row gets an answer, even a blank one
         lines = sheet.lines[sheet.lines.index(top) + 1 : sheet.lines.index(filled[-1]) + 1]
+    for index, name in enumerate(header):
+        if "label" in at and index not in at.values():
+            cells = {line.cells[index] for line in lines if index < len(line.cells)}
+            if holds_split(name, cells):
+                at.setdefault("split", index)
     rows = list(_rows(lines, header, at, place))
     if sheet.separator:
         _check_swallowed(lines, rows, sheet.separator, place)
@@ -140,10 +148,12 @@ def _rows(lines: list[Line], header: list[str], at: dict[str, int], place: str) 
             )
         value = {role: cells[index] if index < len(cells) else "" for role, index in at.items()}
         row = Row(_clean_text(value["text"], where), clean_label(value.get("label", "")))
-        if "split" in value and row.text and row.label:
-            if (part := clean_label(value["split"])) not in _PARTS:
-                raise UserError(f"{where}: the split '{part}' is not train, validation or test.")
-            row = row._replace(part=_PARTS[part])
+        if "split" in value and not _fault(row):
+            if not (part := part_in_cell(value["split"])):
+                raise UserError(
+                    f"{where}: the split '{value['split']}' is not train, validation or test."
+                )
+            row = row._replace(part=part)
         yield row
 
 

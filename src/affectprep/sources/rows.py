@@ -19,16 +19,24 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Labelled:
     rows: list[Row]
-    skipped: int = 0  # rows of a user's file that had no text or no label
+    left_out: dict[str, int] = field(default_factory=dict)  # rows of a user's file, by reason
     columns: dict[str, str] = field(default_factory=dict)  # by role
+    notes: list[str] = field(default_factory=list)  # what else the user should know of the reading
+
+    @property
+    def skipped(self) -> int:
+        return sum(self.left_out.values())
 
     def summary(self) -> dict[str, Any]:
         texts = [row.text for row in self.rows]
+        parts = Counter(row.part for row in self.rows)
         return {
             "rows": len(self.rows),
             "labels": dict(sorted(Counter(row.label for row in self.rows).items())),
+            "parts": {part: parts[part] for part in PARTS if parts[part]},
             "duplicates": len(texts) - len(set(texts)),
             "empty": self.skipped + texts.count(""),
+            "left_out": self.left_out,
             "fingerprint": fingerprint(self.rows)[0],
         }
 
