@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from affectprep.embeddings.word2vec import Sentences
 from affectprep.jobs import build
 from affectprep.study.plan import Plan
 from affectprep.study.store import Entry, ancestry
+from affectprep.text.blocks import Corpus
 from affectprep.text.lexicons import cached_lexicons
 
 
@@ -27,6 +30,12 @@ def ready(*entries: Entry) -> None:
     for entry in ancestry(list(entries), through_finished=False):
         if not entry.path.exists():
             build(entry)
+
+
+def write_sentences(corpus: Corpus, path: Path) -> None:
+    """For gensim, which is fastest on a plain file."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(" ".join(words) + "\n" for words in Sentences(corpus))
 
 
 def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:

@@ -16,7 +16,6 @@ import yaml
 
 from affectprep.analysis.results import Results
 from affectprep.analysis.scores import scores
-from affectprep.embeddings.word2vec import write_sentences
 from affectprep.project import SNAKEFILE, built_in_studies
 from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
 from affectprep.study.config import read_config
@@ -25,7 +24,7 @@ from affectprep.study.store import Entry, ancestry
 from affectprep.text.blocks import Corpus
 from affectprep.text.raw import read_documents
 from benchmarks import keras_peer
-from benchmarks.common import figures, plan, ready, seconds, times
+from benchmarks.common import figures, plan, ready, seconds, times, write_sentences
 from benchmarks.text import SET_A_RECIPES, scripted_seconds
 
 

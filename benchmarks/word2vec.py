@@ -8,12 +8,11 @@ import numpy as np
 
 from affectprep import embeddings
 from affectprep.embeddings.probes import RATINGS, probes
-from affectprep.embeddings.word2vec import write_sentences
 from affectprep.jobs import build
 from affectprep.text.blocks import Corpus
 from affectprep.text.lexicons import Lexicons, cached_lexicons
 from affectprep.text.recipes import RECIPES
-from benchmarks.common import as_process, figures, plan, ready, seconds, times
+from benchmarks.common import as_process, figures, plan, ready, seconds, times, write_sentences
 
 MODELS = {
     "cbow": {},

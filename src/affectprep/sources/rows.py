@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from affectprep.text import sameness
+
 PARTS = ("train", "validation", "test")
 
 
@@ -34,7 +36,7 @@ class Labelled:
             "rows": len(self.rows),
             "labels": dict(sorted(Counter(row.label for row in self.rows).items())),
             "parts": {part: parts[part] for part in PARTS if parts[part]},
-            "duplicates": len(texts) - len(set(texts)),
+            "duplicates": len(texts) - len(set(sameness.groups(texts).tolist())),
             "empty": self.skipped + texts.count(""),
             "left_out": self.left_out,
             "fingerprint": fingerprint(self.rows)[0],
