@@ -121,9 +121,9 @@ def test_no_output_changes_without_its_version(project, lexicons):
     ("kind", "version", "first_vector"),
     [
         ("cbow", 1, [-0.3843, 0.1454, 0.8202, 1.0854]),
-        ("skipgram", 2, [-0.3525, 0.2630, 0.6375, 1.1117]),
-        ("fasttext-cbow", 2, [-0.5745, -0.6926, 1.1067, 0.6602]),
-        ("fasttext-skipgram", 2, [-0.5688, -0.4927, 0.7519, 0.9287]),
+        ("skipgram", 1, [-0.3525, 0.2630, 0.6375, 1.1117]),
+        ("fasttext-cbow", 1, [-0.5745, -0.6926, 1.1067, 0.6602]),
+        ("fasttext-skipgram", 1, [-0.5688, -0.4927, 0.7519, 0.9287]),
     ],
 )
 def test_nor_do_our_word_vectors_on_text_of_several_pieces(tmp_path, kind, version, first_vector):

@@ -44,10 +44,6 @@ class Word2Vec(Model):
     epochs: PositiveInt = 5
     negatives: PositiveInt = 5
 
-    @property
-    def version(self) -> int:
-        return 2 if (self.type, self.backend) == ("skipgram", "numba") else 1
-
 
 class FastText(Word2Vec):
     module = "fasttext"
@@ -55,10 +51,6 @@ class FastText(Word2Vec):
     min_n: PositiveInt = 3
     max_n: PositiveInt = 3
     buckets: PositiveInt = 2_000_000
-
-    @property
-    def version(self) -> int:
-        return 2
 
 
 class Glove(Model):

@@ -68,7 +68,7 @@ def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     known = read_json(text / "labels.json")
     rows = list(map(Row, read_documents(text), known["labels"], known["parts"]))
     try:
-        made = splits.split(rows, **entry.settings)
+        made = splits.split(rows, **{k: v for k, v in entry.settings.items() if k != "tokenizer"})
     except UserError as error:
         name = entry.inputs["text"][0].job.get("path", entry.name)
         raise UserError(f"{name}: {error}") from None

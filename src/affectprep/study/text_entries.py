@@ -94,6 +94,7 @@ class TextEntries:
         settings |= {
             "folds": usual if given.folds is None else given.folds,
             "seed": given.split_seed,
+            "tokenizer": STAGES["annotated"].version,  # it says which texts are equal
         }
         return self._entry("splits", text.name, settings, inputs={"text": [text]}, words=text.words)
 
