@@ -21,10 +21,11 @@ app = typer.Typer(
 
 ConfigFile = Annotated[Path, Option("--configfile", help="The study.")]
 TextColumn = Annotated[
-    str, Option("--text", help="The column that holds the text.", metavar="COLUMN")
+    str,
+    Option("--text", help="The text's column: its name, or its number from 1.", metavar="COLUMN"),
 ]
 LabelColumn = Annotated[
-    str, Option("--label", help="The column that holds the label.", metavar="COLUMN")
+    str, Option("--label", help="The label's column: its name or number.", metavar="COLUMN")
 ]
 SplitColumn = Annotated[
     str, Option("--split", help="A column that says train, validation or test.", metavar="COLUMN")
@@ -80,24 +81,29 @@ def init(
 @app.command()
 def clean(
     file: Annotated[
-        Path | None, Argument(help="One document a line. Standard input, unless given.")
+        Path | None, Argument(help="One text a line, or a table. Standard input, unless given.")
     ] = None,
     recipe: Annotated[str, Option(help="A recipe's name. [default: basic]")] = "",
     factors: Annotated[str, Option(help="Or factors, separated by commas.")] = "",
     explain: Annotated[bool, Option("--explain", help="Show the text after each factor.")] = False,
     configfile: Annotated[
-        Path | None, Option(help="A study that defines recipes of its own.")
+        Path | None,
+        Option(
+            help="A study that defines recipes of its own. [default: config.yaml, if it is one]"
+        ),
     ] = None,
+    text: TextColumn = "",
 ) -> None:
     """Print each document as one line of tokens.
 
     \b
     affectprep clean --recipe all-stop reviews.txt
+    affectprep clean reviews.csv --text body
     echo "I don't like it" | affectprep clean --factors basic,neg --explain
     """
     from affectprep.commands.clean import clean
 
-    clean(file, recipe, factors, explain, configfile)
+    clean(file, recipe, factors, explain, configfile, text)
 
 
 @app.command()
@@ -218,7 +224,9 @@ def predict(
         Path | None, Argument(help="One text a line, or a table. Standard input, unless given.")
     ] = None,
     text: TextColumn = "",
-    scores: Annotated[bool, Option("--scores", help="Print CSV, with each class's score.")] = False,
+    scores: Annotated[
+        bool, Option("--scores", help="Print CSV: a table's own columns, then each class's score.")
+    ] = False,
     trust_code: Annotated[
         bool, Option("--trust-code", help="Run the export's own Python factors.")
     ] = False,

@@ -15,6 +15,7 @@ import pytest
 from affectprep.errors import UserError
 from affectprep.sources import corpora
 from affectprep.sources.archives import members
+from affectprep.sources.vector_files import text_vectors
 from affectprep.sources.wikitext import plain
 from tests import tiny
 
@@ -68,6 +69,26 @@ def test_every_format_in_every_wrapping(tmp_path, name, wrapping):
     if wrapping in ("zip", "gztar"):
         path = Path(shutil.make_archive(tmp_path / "archive", wrapping, folder))
     assert documents(folder if wrapping == "folder" else path) == DOCUMENTS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "{}\r\n{}"),
+        ("a.csv", "id,text\n1,{}\n2,{}"),
+        ("a.jsonl", '{{"text": "{}"}}\n' * 2),
+    ],
+)
+def test_other_encodings(tmp_path, name, text, encoding):
+    texts = ["It’s a café", "5 €"]
+    (tmp_path / name).write_bytes(text.format(*texts).encode(encoding))
+    assert documents(tmp_path / name) == texts
+
+
+def test_vectors_in_windows_1252(tmp_path):
+    (tmp_path / "a.txt").write_bytes("café 1 2\nit’s 3 4\n".encode("cp1252"))
+    assert list(dict(text_vectors(members(tmp_path / "a.txt")))) == ["café", "it’s"]
 
 
 def test_kaggles_database_joins_an_articles_sections(tmp_path):
@@ -129,8 +150,8 @@ def test_a_very_long_line_is_parted_between_words(tmp_path):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("a.txt", "café".encode("cp1252"), "not UTF-8"),
-        ("a.txt", "cafe".encode("utf-16"), "not UTF-8"),
+        ("a.txt", b"\x89PNG\0\0", "not plain text"),
+        ("a.txt", "cafe".encode("utf-16")[:-1], "cut off"),
         ("a.gz", gzip.compress(b"text " * 1000, mtime=0)[:-12], "cut off"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
         ("a.jsonl", b'{"text": "a"}\n' * 80 + b'{"text"}\n', "line 81: not valid JSON"),

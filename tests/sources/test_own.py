@@ -133,7 +133,7 @@ def test_own_split_column(tmp_path):
     [
         ("a,b\nx,y\n", {}, "which column holds the text.*--text.*'a', 'b'"),
         ("text,label,sentiment\nx,y,z\n", {}, "which column holds the label"),
-        ("good film,1\nbad film,0\n", {}, "add a header row"),
+        ("How was it?,mood\nfine,a\ndull,b\n", {}, "add a header row"),
         ("text,label\nx,y\n", {"label": "mood"}, "no column is named 'mood'"),
         ("text,label\nfine,a\ngood, really,a\nbad,b\n", {}, "line 3: 3 fields"),
         (

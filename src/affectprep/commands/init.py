@@ -117,9 +117,10 @@ def _own_study(
     if dataset:
         data = read_own(dataset, **columns)
         few = len(data.rows) < FEW_ROWS and not any(row.part for row in data.rows)
-        split(data.rows, folds=5 * few)  # a class that is too small is refused now, not mid-run
+        folds = {"folds": 5} if few else {}
+        split(data.rows, **folds)  # a class that is too small is refused now, not mid-run
         print(describe(data), end="\n\n")
-        datasets = entry(dataset, **data.columns, **({"folds": 5} if few else {}))
+        datasets = entry(dataset, **data.columns, **folds)
         datasets += "    # train_rows: 5000 # fewer rows, for a faster first look\n"
     corpora = "  nltk-text: # built in: 2.5 M words of news, film reviews and web text\n"
     if corpus:

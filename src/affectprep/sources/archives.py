@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from affectprep.errors import UserError
@@ -23,6 +23,7 @@ from affectprep.files import decode, is_hidden, split_lines, visible_files
 # Text compresses some 3 to 10 times.
 MAX_EXPANSION, FREE_EXPANSION = 100, 256 * 2**20
 MAX_DEPTH = 5
+HEAD = 2**16  # the bytes that a peek shows, from which a format is told
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -42,6 +43,11 @@ class Member:
     # The bytes that fall to this shard. Whoever has the first reads all that cannot be parted.
     start: int = 0
     stop: int | None = None
+    among_others: bool = False  # in a folder or archive, and so not chosen by the user
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix[1:].lower()
 
     def text(self) -> str:
         """All of a small file, with every kind of line end as a newline."""
@@ -74,9 +80,9 @@ def members(path: Path, pattern: str = "*", shard: int = 0, shards: int = 1) -> 
         if max(start, 0) < min(stop, size):
             name = file.relative_to(path).as_posix() if path.is_dir() else file.name
             share = max(start, 0), stop if stop < size else None
-            with file.open("rb") as stream:
+            with file.open("rb", HEAD) as stream:
                 for member in _open(
-                    Member(name, str(file), stream, file, *share), _Budget(file), 0
+                    Member(name, str(file), stream, file, *share, path.is_dir()), _Budget(file), 0
                 ):
                     if fnmatchcase(member.name, pattern):
                         yield member
@@ -123,11 +129,12 @@ class _Unpacked(io.RawIOBase):
 
 
 def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
-    def inner(name: str, place: str, stream: Any) -> Iterator[Member]:
+    def inner(name: str, place: str, stream: Any, among_others: bool = True) -> Iterator[Member]:
         if depth == MAX_DEPTH:
             raise UserError(f"{place} lies within more than {MAX_DEPTH} archives. Unpack it.")
-        buffered: Any = io.BufferedReader(_Unpacked(stream, place, budget), 2**16)
-        return _open(Member(name.removeprefix("./"), place, buffered), budget, depth + 1)
+        buffered: Any = io.BufferedReader(_Unpacked(stream, place, budget), HEAD)
+        member = Member(name.removeprefix("./"), place, buffered, among_others=among_others)
+        return _open(member, budget, depth + 1)
 
     head = file.stream.peek(512)
     decompress = next((way for magic, way in _DECOMPRESSORS.items() if re.match(magic, head)), None)
@@ -139,7 +146,7 @@ def _open(file: Member, budget: _Budget, depth: int) -> Iterator[Member]:
         return
     elif decompress:
         name = re.sub(r"\.(gz|bz2|xz)$", "", file.name)
-        yield from inner(name, file.place, decompress(file.stream))
+        yield from inner(name, file.place, decompress(file.stream), file.among_others)
     elif is_tar:
         with _reporting_damage(file.place), tarfile.open(fileobj=file.stream, mode="r|") as tar:
             for entry in tar:

@@ -1,8 +1,5 @@
 """Stream the documents of a corpus, whatever its format."""
 
-import csv
-import io
-import json
 import re
 import sqlite3
 from collections import deque
@@ -10,16 +7,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any, TextIO
+from typing import TextIO
 from xml.etree import ElementTree
 
 from affectprep.errors import UserError
+from affectprep.sources import streams
 from affectprep.sources.archives import Member
-from affectprep.sources.columns import find_column
+from affectprep.sources.folders import holds_no_texts
+from affectprep.sources.tables.columns import find_column
+from affectprep.sources.tables.json_records import Record, json_records, text_keys
+from affectprep.sources.tables.sheets import (
+    Sheet,
+    binary_sheet,
+    is_binary_table,
+    is_json,
+    text_reader,
+)
+from affectprep.sources.tables.table import read_table
 from affectprep.sources.wikitext import Wikitext
 
 LONGEST_LINE = 2**20  # characters; a longer line of plain text becomes several documents
-csv.field_size_limit(2**30)
 
 
 def documents(files: Iterable[Member], text: str = "", first: int | None = None) -> Iterator[str]:
@@ -34,52 +41,44 @@ def paragraphs(files: Iterable[Member]) -> Iterator[str]:
 
 
 def _read(file: Member, text: str) -> Iterator[str]:
-    kind = _format(file)
-    if file.start and kind not in ("database", "lines", "json lines"):
-        return
     try:
-        match kind:
-            case "database":
-                yield from _wikipedia_database(file)
-            case "mediawiki":
-                yield from _mediawiki(file)
-            case "binary":
-                raise UnicodeError("it holds zero bytes, as UTF-16 and binary files do")
-            case "wikiextractor":
-                yield from _wikiextractor(_whole(file), file.place)
-            case "table":
-                yield from _table(_whole(file), file.place, text)
-            case "lines":
-                yield from _lines(_own_lines(file))
-            case _:
-                stream = _whole(file) if kind == "json" else _own_lines(file)
-                records = json_records(stream, file.place)
-                yield from (_field(record, text, at) for at, record in records)
+        yield from _by_format(file, text)
     except UserError:
         if file.start:  # only a reader from the file's start can name the line
             file.stream.seek(0)
             deque(_read(replace(file, start=0, stop=None), text), maxlen=0)
         raise
-    except UnicodeError as error:
-        raise UserError(f"{file.place} is not UTF-8 text ({error}). Save it as UTF-8.") from error
-    except (ElementTree.ParseError, sqlite3.DatabaseError) as error:
+    except (UnicodeError, ElementTree.ParseError, sqlite3.DatabaseError) as error:
         raise UserError(f"{file.place} is damaged or cut off ({error}).") from error
 
 
-def _format(file: Member) -> str:
-    head = file.stream.peek(64).removeprefix(b"\xef\xbb\xbf").lstrip()
-    suffix = file.name.lower().rpartition(".")[2]
-    if head.startswith(b"SQLite format 3"):
-        return "database"
-    if re.match(rb"(<\?xml[^>]*>\s*)?<mediawiki", head):
-        return "mediawiki"
-    if b"\0" in head:
-        return "binary"
-    if head.startswith(b"<doc "):
-        return "wikiextractor"
-    if suffix in ("json", "jsonl", "ndjson") or head.startswith(b'{"'):
-        return "json lines" if _first_line(file).rstrip().endswith(b"}") else "json"
-    return "table" if suffix in ("csv", "tsv") else "lines"
+def _by_format(file: Member, text: str) -> Iterable[str]:
+    """Databases and lines are shared among the shards. The first reads any other file alone."""
+    start = streams.beginning(file)
+    if start.startswith("SQLite format 3"):
+        return _wikipedia_database(file)
+    if file.start and streams.is_utf16(file):
+        return ()
+    if streams.is_utf16(file):
+        file = replace(file, stop=None)
+
+    if is_binary_table(file):
+        return () if file.start else _column(binary_sheet(file), text, file.place)
+    if re.match(r"\s*(<\?xml[^>]*>\s*)?<mediawiki", start):
+        return () if file.start else _mediawiki(file)
+    if "\0" in start[:64]:
+        raise UserError(f"{file.place} is not plain text. Save it as UTF-8.")
+    if re.match(r"\s*<doc ", start):
+        return () if file.start else _wikiextractor(streams.whole(file), file.place)
+    if holds_no_texts(file, start):
+        return ()
+    if is_json(file.suffix, start):
+        if (file.start or file.stop) and _first_line(file).rstrip().endswith(b"}"):
+            return _fields(streams.own_lines(file), text, file.place)
+        return () if file.start else _fields(streams.whole(file), text, file.place)
+    if reader := text_reader(start, file.suffix, text, file.place):
+        return () if file.start else _column(reader(streams.whole(file)), text, file.place)
+    return _lines(streams.own_lines(file))
 
 
 def _first_line(file: Member) -> bytes:
@@ -88,42 +87,6 @@ def _first_line(file: Member) -> bytes:
         return b""
     with file.path.open("rb") as stream:
         return stream.readline(2**24)
-
-
-def _whole(file: Member) -> TextIO:
-    return io.TextIOWrapper(file.stream, encoding="utf-8-sig")
-
-
-def _own_lines(file: Member) -> TextIO:
-    """Those that start within the shard's bytes."""
-    if not file.start and file.stop is None:
-        return _whole(file)
-
-    def line_start(byte: int) -> int:
-        file.stream.seek(max(0, byte - 1))
-        while byte and file.stream.readline(2**20)[-1:] not in (b"\n", b""):
-            pass
-        return file.stream.tell()
-
-    stop = file.stream.seek(0, io.SEEK_END) if file.stop is None else line_start(file.stop)
-    start = line_start(file.start)
-    stretch: Any = _Stretch(file.stream, stop - start)
-    return io.TextIOWrapper(io.BufferedReader(stretch), encoding="utf-8" if start else "utf-8-sig")
-
-
-class _Stretch(io.RawIOBase):
-    """The next bytes of a stream."""
-
-    def __init__(self, stream: io.BufferedReader, size: int) -> None:
-        self.stream, self.left = stream, size
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = self.stream.readinto(memoryview(buffer)[: self.left])
-        self.left -= size
-        return size
 
 
 def _lines(stream: TextIO) -> Iterator[str]:
@@ -136,47 +99,26 @@ def _lines(stream: TextIO) -> Iterator[str]:
             yield line
 
 
-def json_records(stream: TextIO, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The objects of JSON Lines, or of one JSON object or list, each with its place."""
-    started = False
-    for number, line in enumerate(stream, 1):
-        if not line.strip():
-            continue
-        if not started and line.rstrip()[-1] in "[{,":  # one value, laid out over lines
-            line += stream.read()
-        started = True
-        try:
-            value = json.loads(line)
-        except json.JSONDecodeError as error:
-            at = number + line.rstrip().count("\n", 0, error.pos)
-            raise UserError(f"{place}, line {at}: not valid JSON ({error.msg}).") from error
-        for record in value if isinstance(value, list) else [value]:
-            if not isinstance(record, dict):
-                raise UserError(f"{place}, line {number}: expected an object with named fields.")
-            yield f"{place}, line {number}", record
+def _fields(stream: TextIO, text: str, place: str) -> Iterator[str]:
+    for number, record in json_records(stream, place, text):
+        value = record[text if text in record else _text_key(record, text, place, number)]
+        if not isinstance(value, str | None):
+            raise UserError(
+                f"{place}, line {number}: the text is a {type(value).__name__}, not a string."
+            )
+        yield value or ""
 
 
-def _field(record: dict[str, Any], text: str, place: str) -> str:
-    keys = list(record)
-    value = record[text if text in record else keys[find_column(keys, "text", text, place)]]
-    if not isinstance(value, str | None):
-        raise UserError(f"{place}: the text is a {type(value).__name__}, not a string.")
-    return value or ""
+def _text_key(record: Record, text: str, place: str, number: int) -> str:
+    if len(found := text_keys(tuple(record), text)) == 1:
+        return found[0]
+    return list(record)[find_column(list(record), "text", text, f"{place}, line {number}")]
 
 
-def _table(stream: TextIO, place: str, text: str) -> Iterator[str]:
-    first = stream.readline()
-    separator = max(",;\t|", key=first.count)
-    header = next(csv.reader([first], delimiter=separator))
-    column = find_column(header, "text", text, place)
-    rows = csv.reader(stream, delimiter=separator, strict=True)
-    try:
-        for row in (row for row in rows if "".join(row).strip()):
-            if len(row) != len(header):
-                raise csv.Error(f"{len(row)} fields, but the header has {len(header)}")
-            yield row[column]
-    except csv.Error as error:
-        raise UserError(f"{place}, line {rows.line_num + 1}: {error}. Check its quotes.") from error
+def _column(sheet: Sheet, text: str, place: str) -> Iterator[str]:
+    table = read_table(sheet, {"text": text}, place, strict=True)
+    at = table.at["text"]
+    return (cells[at] for _, cells in table.lines if cells[at].strip() or "".join(cells).strip())
 
 
 def _wikiextractor(stream: TextIO, place: str) -> Iterator[str]:

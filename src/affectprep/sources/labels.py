@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 
+from affectprep.errors import UserError
+
 MAX_LABELS = 500
 MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null")  # as labels; as texts they are text
 
@@ -39,12 +41,18 @@ def combination(labels: Collection[str]) -> str:
         words = [word for word in re.split(r"\s*[,;|/+&]\s*|\s+and\s+|\s+", label) if word]
         if len(words) > 1 and (_LIST.fullmatch(label) or all(word in labels for word in words)):
             return label
-        if len(pieces) > 1 and not re.fullmatch(r"-?\d+,\d+", label):
+        if len(pieces) > 1:
+            alone = [piece in labels for piece in pieces]
+            moves = any(len(places[piece]) > 1 for piece in pieces)  # as `anger` does in any list
             is_prose = ", " in label  # as in `agree, strongly`
-            if (
-                all(piece in labels for piece in pieces)
-                or any(len(places[piece]) > 1 for piece in pieces)
-                or (not is_prose and any(piece in labels for piece in pieces))
-            ):
+            if all(alone) or moves or (any(alone) and not is_prose):
                 return label
     return ""
+
+
+def several_labels(place: str, example: str, advice: str = "") -> UserError:
+    return UserError(
+        f"{place}: a text has several labels ({example[:60]}), and affectprep gives each text one."
+        " Keep only the rows that have one label, or make a yes/no column for the label that you"
+        f" want to study. {advice}".rstrip()
+    )

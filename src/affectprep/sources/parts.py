@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from affectprep.errors import UserError
-from affectprep.sources.columns import name_words
+from affectprep.sources.tables.columns import name_words
 
 _GLUED = re.compile(
     r"(?:(?P<train>train(?:ing)?)|(?P<test>test(?:ing)?)"
@@ -29,10 +29,10 @@ def is_named_for_split(column: str) -> bool:
 
 def holds_split(column: str, cells: Collection[str]) -> bool:
     """One value is too little under any other name: a `vehicle` may be a train."""
-    parts = set(map(part_in_cell, cells)) - {""}
     if is_named_for_split(column):
-        return bool(parts)
-    return len(parts) > 1 and "train" in parts and len(cells) < 10
+        return any(map(part_in_cell, cells))
+    parts = set(map(part_in_cell, cells)) - {""} if len(cells) < 10 else set()
+    return len(parts) > 1 and "train" in parts
 
 
 def part_in_name(name: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from affectprep.errors import UserError
 from affectprep.sources.archives import Member
+from affectprep.sources.streams import WINDOWS_1252
 
 Vectors = Iterator[tuple[str, np.ndarray]]
 
@@ -49,7 +50,7 @@ def _entry(fields: list[bytes], width: int, place: str) -> tuple[str, np.ndarray
         vector = np.zeros(0, np.float32)
     if not width or len(vector) != width or not np.isfinite(vector).all():
         raise UserError(f"{place}: expected a word and {width or 'some'} numbers.")
-    return b" ".join(fields[:-width]).decode(errors="replace"), vector
+    return b" ".join(fields[:-width]).decode(errors=WINDOWS_1252), vector
 
 
 def deepmoji(files: Iterable[Member]) -> Vectors:

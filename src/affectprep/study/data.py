@@ -1,17 +1,25 @@
 """What a study can set about its corpora, datasets, recipes and factors."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from affectprep.settings import Settings
 from affectprep.sources.records import Task
 
 
+def _number_as_text(column: Any) -> Any:
+    """Not `text: yes`, which YAML reads as a boolean."""
+    return str(column) if type(column) is int else column
+
+
+Column = Annotated[str, BeforeValidator(_number_as_text)]  # its name, or its number from 1
+
+
 class Corpus(Settings):
     path: Path | None = None  # of the user's own; otherwise the name is a built-in source's
-    text: str = ""  # the column or key, where it is not evident
+    text: Column = ""  # the column or key, where it is not evident
     words: PositiveInt | None = None  # read only the first documents, up to so many words
     shards: PositiveInt = 1
     # On this corpus, in place of a model's own
@@ -21,9 +29,9 @@ class Corpus(Settings):
 
 class Dataset(Settings):
     path: Path | None = None
-    text: str = ""
-    label: str = ""
-    split: str = ""  # a column that says train, validation or test
+    text: Column = ""
+    label: Column = ""
+    split: Column = ""  # a column that says train, validation or test
     task: Task | None = None
     folds: int | None = Field(None, ge=0, le=100)  # 0 for one split; unset, as in the papers
     test: float = Field(0.2, gt=0, lt=1)

@@ -1,6 +1,7 @@
-"""Find the column that holds the text, the label or the split."""
+"""Find the column that holds the text, the label or the split, by its name or its number."""
 
 import re
+from collections.abc import Sequence
 
 from affectprep.errors import UserError
 
@@ -32,16 +33,26 @@ def candidates(header: list[str], role: str, wanted: str) -> list[int]:
     return [i for i in usual if len(names[i]) == 1 and (alike or names[i] == ["text"])] or usual
 
 
-def find_column(header: list[str], role: str, wanted: str, place: str) -> int:
+def find_column(
+    header: list[str], role: str, wanted: str, place: str, example: Sequence[str] = ()
+) -> int:
     found = candidates(header, role, wanted)
     if len(found) == 1:
         return found[0]
-    columns = ", ".join(repr(name[:40]) for name in header[:40])
+    if wanted.isdecimal() and not found and 1 <= int(wanted) <= len(header):
+        return int(wanted) - 1
     if wanted:
         cause = f"{'several columns are' if found else 'no column is'} named '{wanted}'."
     else:
         cause = (
-            f"cannot tell which column holds the {role}. Name it with --{role}"
-            f" (`{role}:` in a study), or add a header row if there is none."
+            f"cannot tell which column holds the {role}. Give its name or number with --{role}"
+            f" (`{role}:` in a study)."
         )
-    raise UserError(f"{place}: {cause} The columns are: {columns}.")
+    raise UserError(f"{place}: {cause} The columns are: {listing(header, example)}.")
+
+
+def listing(header: list[str], example: Sequence[str] = ()) -> str:
+    """The names or, where the columns have only numbers, a value of each."""
+    if all(name == str(number) for number, name in enumerate(header, 1)) and example:
+        return ", ".join(f"{n} ({cell[:40]!r})" for n, cell in enumerate(example[:40], 1))
+    return ", ".join(repr(name[:40]) for name in header[:40])
