@@ -67,7 +67,8 @@ FORMS = {
         f"@relation r\n@attribute text string\n@attribute class {CLASSES}\n@data\n", "'"
     ),
     "comments.arff": arff(
-        f"% By us\n@RELATION r\n\n@ATTRIBUTE 'the words' STRING\n% So\n@ATTRIBUTE mood {CLASSES}\n@DATA\n%\n",
+        f"% By us\n@RELATION r\n\n@ATTRIBUTE 'the words' STRING\n% So\n"
+        f"@ATTRIBUTE mood {CLASSES}\n@DATA\n%\n",
         '"',
         "{} , {} % seen",
     ),

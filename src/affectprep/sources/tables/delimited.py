@@ -241,7 +241,7 @@ def _by_line(lines: Iterable[str], layout: Layout, place: str) -> Iterator[Line]
 def _one_row(lines: Iterable[str], separator: str) -> Cells:
     """Empty if its quotes break the rules."""
     with suppress(csv.Error):
-        return next(csv.reader(lines, delimiter=separator, strict=True), [])
+        return next(csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True), [])
     return []
 
 

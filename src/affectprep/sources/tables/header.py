@@ -73,7 +73,7 @@ def _all_names(cells: Cells) -> bool:
 
 def _pattern_beside(line: Line, lines: list[Line]) -> Pattern:
     """Of the rows below it, unless they are few. Joined files repeat a header, which is no row."""
-    others = [(number, cells) for number, cells in lines if cells != line[1]]
+    others = [(number, cells) for number, cells in lines if not same_names(cells, line[1])]
     below = [cells for number, cells in others if number > line[0]]
     return Pattern(below if len(below) > len(others) / 3 else [cells for _, cells in others])
 
