@@ -153,7 +153,7 @@ REFUSED = {
     "unlabelled-parts": ({"train.txt": lines("{}"), "test.txt": lines("{}")}, "no labels"),
     "unlabelled-test": (
         {"train.txt": lines("{};{}"), "test.txt": lines("{}")},
-        "test part, but no",
+        "test.txt is named like the data",
     ),
     "unlabelled-holdout": ({"train/a/1": "x", "train/b/1": "x", "holdout/a/1": "x"}, "every name"),
     "sparse.arff": ("@relation r\n@attribute text string\n@data\n{0 a}\n", "line 4: a sparse"),

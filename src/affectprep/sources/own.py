@@ -34,7 +34,7 @@ def read_own(path: Path, text: str = "", label: str = "", split: str = "") -> La
     plain = [each for each in found if isinstance(each, PlainFile)]
     texts: list[Texts] = []
     if tables:
-        _check_beside_tables(plain, place)
+        _check_beside_tables(plain, tables, place)
         if not label and all(len(table.header) == 1 for table in tables):
             texts = folders.by_name({table.place: texts_of([table]) for table in tables}, place)
     else:
@@ -107,7 +107,7 @@ def _sorted_out(files: Iterable[Member], wanted: dict[str, str]) -> list[Table |
             unsure[len(found)] = reader(io.StringIO(text))
         found.append(PlainFile(file.name, file.place, text))
     # Among many texts, each in a file of its own, a few will look like tables.
-    if len(unsure) > len(found) / 10:
+    if len(unsure) > sum(isinstance(each, PlainFile) for each in found) / 10:
         for index, sheet in unsure.items():
             found[index] = _whole_table(sheet, wanted, found[index].place)
     return found
@@ -137,13 +137,14 @@ def _labelled_by_folder(plain: list[PlainFile], place: str) -> list[Texts]:
     )
 
 
-def _check_beside_tables(plain: list[PlainFile], place: str) -> None:
+def _check_beside_tables(plain: list[PlainFile], tables: list[Table], place: str) -> None:
     if folders.by_folder(plain, place):
         raise UserError(f"{place} holds both tables and folders of texts. Name one or the other.")
+    suffixes = {Path(table.place).suffix for table in tables}
     for file in plain:
-        if part := part_in_name(Path(file.name).name):
+        if part_in_name(Path(file.name).name) or Path(file.place).suffix in suffixes:
             raise UserError(
-                f"{file.place} is named for the {part} part, but no labels can be found in it."
+                f"{file.place} is named like the data beside it, but no labels can be found in it."
                 " If it is a table, give its columns by number, as in --text 1 --label 2."
             )
 

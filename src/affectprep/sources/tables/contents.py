@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from affectprep.sources.labels import MAX_LABELS, clean_label
+from affectprep.sources.labels import MAX_LABELS, MISSING, clean_label
 
 Cells = list[str]
 Line = tuple[int, Cells]  # with its number in the file, from 1
@@ -48,7 +48,7 @@ def are_labels(cells: list[str]) -> bool:
 
 def are_named_labels(cells: list[str]) -> bool:
     """And so not a few texts that recur."""
-    return all(map(is_name, set(cells))) and are_labels(cells)
+    return are_labels(cells) and fmean(map(is_name, cells)) >= 0.9
 
 
 def text_columns(rows: Sequence[Cells], width: int) -> list[int]:
@@ -88,21 +88,28 @@ class Pattern:
             if "0" in shape and count >= 0.9 * len(cells[:SAMPLE]):
                 self.shapes[index] = shape
 
-    def is_row(self, cells: Cells) -> bool:
-        """Whether a line is evidently one more such row, and so no header."""
+    def is_row(self, cells: Cells, known_labels: bool = False) -> bool:
+        """Whether a line is evidently one more such row, and so no header.
+
+        Without `known_labels`, any number will do in a column that repeats some numbers.
+        """
         given = {index: cell.strip() for index, cell in enumerate(cells) if cell.strip()}
         if all(map(str.isdecimal, given.values())):  # as pandas names columns
             return False
         if any(
-            re.search(r"[^\W\d]", cell) and clean_label(cell) not in self.values.get(index, ())
+            re.search(r"[^\W\d]", cell)
+            and clean_label(cell[:61]) not in {*self.values.get(index, ()), *MISSING}
             for index, cell in given.items()
             if self.shapes.get(index) == "0"
         ):
             return False
+        shapes = self.shapes
+        if known_labels:
+            shapes = {index: shapes[index] for index in shapes.keys() - self.repeating}
         return any(
             is_sentence(cell)
             or clean_label(cell[:61]) in self.values.get(index, ())
-            or _shape(cell) == self.shapes.get(index)
+            or _shape(cell) == shapes.get(index)
             for index, cell in given.items()
         )
 

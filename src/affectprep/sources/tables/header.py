@@ -81,14 +81,8 @@ def _pattern_beside(line: Line, lines: list[Line]) -> Pattern:
 def _check_titles(header: Line, lines: list[Line], place: str) -> None:
     pattern = _pattern_beside(header, lines)
     for number, cells in lines[: lines.index(header)]:
-        # Any number fits a column of numbers, and so would the year in a title.
-        without_years = [cell for cell in cells if not _is_year(cell)]
-        if len(without_years) >= filled(header[1]) / 2 + 0.5 and pattern.is_row(cells):
+        if pattern.is_row(cells, known_labels=True):  # `Rows,24` is a title
             raise misplaced(header[0], number, place)
-
-
-def _is_year(cell: str) -> bool:
-    return cell.strip().isdecimal() and 1900 < int(cell.strip()[:9]) < 2100
 
 
 def _above_one_column(lines: list[Line], text: str, place: str) -> Line | None:

@@ -8,7 +8,7 @@ from itertools import chain
 from affectprep.errors import UserError
 from affectprep.sources.labels import clean_label, several_labels
 from affectprep.sources.parts import holds_split, is_named_for_split
-from affectprep.sources.tables.columns import candidates, find_column
+from affectprep.sources.tables.columns import candidates, find_column, listing
 from affectprep.sources.tables.contents import (
     SAMPLE,
     Cells,
@@ -78,6 +78,8 @@ def read_table(sheet: Sheet, wanted: dict[str, str], place: str, strict: bool = 
         table.notes.append(f"{place}: what stands above line {start} is read as a title.")
 
     text = wanted["text"]
+    if top and text.isdecimal() and text not in header and not names_text(header, ""):
+        table.notes.append(f"{place}: the header is taken to be {listing(header)}.")
     if not text and not candidates(header, "text", ""):
         text = sheet.roles.get("text", "")
     if not text and not top and len(found := text_columns(rows, len(header))) == 1:
