@@ -82,6 +82,17 @@ def test_a_first_row_is_no_header(tmp_path, first):
     assert read_texts(path) == [first[0], *TEXTS]
 
 
+def test_tweets_before_an_at_sign(tmp_path):
+    rows = [(f"@airline {text}", label) for text, label in ROWS]
+    assert pairs(saved(tmp_path, "a.txt", lines("{}@{}", rows))) == rows
+
+
+@pytest.mark.parametrize("label", ["NA", ""])
+def test_a_first_row_with_no_label_is_counted(tmp_path, label):
+    data = read_own(saved(tmp_path, "a.txt", lines("{}\t{}", [("It was fine.", label), *NUMBERED])))
+    assert (len(data.rows), data.skipped) == (24, 1)
+
+
 def labelled(*labels):
     return written([TABLE[0], *((f"Text {n}", label) for n, label in enumerate(labels))])
 

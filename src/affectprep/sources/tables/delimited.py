@@ -153,23 +153,24 @@ def _has_labels(layout: Layout) -> bool:
 def _label_at_edge(lines: list[str], separator: str) -> Layout | None:
     """`text@label` or `label<tab>text`, in which nothing protects a separator within the text."""
     lines = [line.rstrip("\n") for line in lines]
-    if sum(line.count(separator) == 1 for line in lines) < len(lines) / 4:
+    has_two_cells = sum(line.count(separator) == 1 for line in lines) >= len(lines) / 4
+    if separator != "@" and not has_two_cells:
         return None
-    # In prose a comma has a space after it, and a mention has one before it.
-    loose = {"\t": "(?!)", "@": r"(^|\s)@[^@]*$|@\S+\.\w+\W*$"}.get(separator)
-    for label_at in (-1, 0):
+    for label_at in (-1,) if separator == "@" else (-1, 0):
         rows = [_cut(line, separator, label_at) for line in lines]
-        pairs = [
-            (line, cells)
-            for line, cells in zip(lines, rows, strict=True)
-            if len(cells) == 2
-            and not (re.search(loose, line) if loose else cells[1].startswith(" "))
-        ]
-        layout = Layout(separator, 2, [cells for _, cells in pairs], label_at)
-        labels = column_of(layout.rows, label_at % 2)
+        pairs = [cells for cells in rows if len(cells) == 2 and not _is_prose(*cells, separator)]
+        layout = Layout(separator, 2, pairs, label_at)
+        labels = column_of(pairs, label_at % 2)
         if len(pairs) >= 0.9 * len(lines) - 1 and are_named_labels(labels) and _has_labels(layout):
             return layout
     return None
+
+
+def _is_prose(before: str, after: str, separator: str) -> bool:
+    """In prose a comma has a space after it, and an @ starts a mention or is in an address."""
+    if separator == "@":
+        return not before[-1:].strip() or bool(re.search(r"\.\w", after))
+    return separator != "\t" and after.startswith(" ")
 
 
 def _cut(line: str, separator: str, label_at: int | None) -> Cells:

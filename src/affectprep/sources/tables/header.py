@@ -97,7 +97,7 @@ def _above_one_column(lines: list[Line], text: str, place: str) -> Line | None:
     name = "".join(first[1]).strip()
     if names_text(first[1], text) or (text and not text.isdecimal()):
         return first
-    if not is_name(name) and not (name.endswith("?") and not text):
+    if not is_name(name) and not name.endswith("?"):
         return None
     if text:
         raise _unsure(first, place)
