@@ -86,6 +86,12 @@ def test_other_encodings(tmp_path, name, text, encoding):
     assert documents(tmp_path / name) == texts
 
 
+def test_a_named_column_leaves_plain_files_alone(tmp_path):
+    (tmp_path / "a.csv").write_text("id,prose\n1,One\n")
+    (tmp_path / "b.txt").write_text("Two, three\n")
+    assert list(corpora.documents(members(tmp_path), "prose")) == ["One", "Two, three"]
+
+
 def test_vectors_in_windows_1252(tmp_path):
     (tmp_path / "a.txt").write_bytes("café 1 2\nit’s 3 4\n".encode("cp1252"))
     assert list(dict(text_vectors(members(tmp_path / "a.txt")))) == ["café", "it’s"]

@@ -80,7 +80,8 @@ def members(path: Path, pattern: str = "*", shard: int = 0, shards: int = 1) -> 
         if max(start, 0) < min(stop, size):
             name = file.relative_to(path).as_posix() if path.is_dir() else file.name
             share = max(start, 0), stop if stop < size else None
-            with io.BufferedReader(io.FileIO(file), HEAD) as stream:
+            stream: Any = file.open("rb", HEAD)
+            with stream:
                 for member in _open(
                     Member(name, str(file), stream, file, *share, path.is_dir()), _Budget(file), 0
                 ):

@@ -17,6 +17,7 @@ from affectprep.sources.folders import holds_no_texts
 from affectprep.sources.tables.columns import find_column
 from affectprep.sources.tables.json_records import Record, json_records, text_keys
 from affectprep.sources.tables.sheets import (
+    TABLES,
     Sheet,
     binary_sheet,
     is_binary_table,
@@ -76,6 +77,8 @@ def _by_format(file: Member, text: str) -> Iterable[str]:
         if (file.start or file.stop) and _first_line(file).rstrip().endswith(b"}"):
             return _fields(streams.own_lines(file), text, file.place)
         return () if file.start else _fields(streams.whole(file), text, file.place)
+    if file.among_others and file.suffix not in TABLES and not (text.isdecimal() or text in start):
+        text = ""  # it names a column of the tables beside this file
     if reader := text_reader(start, file.suffix, text, file.place):
         return () if file.start else _column(reader(streams.whole(file)), text, file.place)
     return _lines(streams.own_lines(file))

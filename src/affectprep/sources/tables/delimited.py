@@ -158,7 +158,7 @@ def _label_at_edge(lines: list[str], separator: str) -> Layout | None:
         return None
     for label_at in (-1,) if separator == "@" else (-1, 0):
         rows = [_cut(line, separator, label_at) for line in lines]
-        pairs = [cells for cells in rows if len(cells) == 2 and not _is_prose(*cells, separator)]
+        pairs = [cells for cells in rows if len(cells) == 2 and not _is_prose(cells, separator)]
         layout = Layout(separator, 2, pairs, label_at)
         labels = column_of(pairs, label_at % 2)
         if len(pairs) >= 0.9 * len(lines) - 1 and are_named_labels(labels) and _has_labels(layout):
@@ -166,8 +166,9 @@ def _label_at_edge(lines: list[str], separator: str) -> Layout | None:
     return None
 
 
-def _is_prose(before: str, after: str, separator: str) -> bool:
+def _is_prose(cells: Cells, separator: str) -> bool:
     """In prose a comma has a space after it, and an @ starts a mention or is in an address."""
+    before, after = cells
     if separator == "@":
         return not before[-1:].strip() or bool(re.search(r"\.\w", after))
     return separator != "\t" and after.startswith(" ")
