@@ -97,7 +97,7 @@ def test_clean_uses_the_study_in_its_folder(tmp_path, monkeypatch, capsys, lexic
     assert capsys.readouterr().out == "film\n"
 
 
-@pytest.mark.parametrize("config", [b"port: 80", b"a: [", b"", b"\xff\x00\x80", b"tables: 3"])
+@pytest.mark.parametrize("config", [b"port: 80", b"a: [", b"", b"\xff\x00\x80"])
 def test_another_config_does_not_stop_clean(tmp_path, monkeypatch, capsys, lexicons, config):
     monkeypatch.chdir(tmp_path)
     Path("config.yaml").write_bytes(config)
@@ -106,3 +106,11 @@ def test_another_config_does_not_stop_clean(tmp_path, monkeypatch, capsys, lexic
     assert capsys.readouterr().out == "the film\n"
     with pytest.raises(UserError):
         clean(None, "mine", "", False, None)
+
+
+def test_a_broken_study_is_not_passed_over(project, monkeypatch):
+    """Its word lists would have changed the result."""
+    tiny.write_config(tiny.config(replicate=2))
+    pipe(monkeypatch, "The Film\n")
+    with pytest.raises(UserError, match="Did you mean: replicates"):
+        clean(None, "stop", "", False, None)

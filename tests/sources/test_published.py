@@ -43,8 +43,10 @@ def test_inspect_prints_json():
     assert found == {
         "rows": 11541,
         "labels": LABELS["airline"],
-        "duplicates": 160,
+        "duplicates": 222,
         "empty": 0,
+        "parts": {},
+        "left_out": {},
         "fingerprint": sources()["airline"].fingerprint,
     }
 

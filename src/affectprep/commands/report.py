@@ -24,7 +24,7 @@ def report(configfile: Path) -> None:
         if is_complete(results, output) or (is_wanted and not ledger.is_finished(output)):
             write(results, ledger, output)
     done = sum(results.of(cell) is not None for cell in plan.default_cells)
-    for line in plan.left_out():
+    for line in plan.notes_on_data():
         print(line)
     page = plan.folder / "report.html"
     print(f"{page}: {done:,} of {len(plan.default_cells):,} cells are finished.")

@@ -60,7 +60,7 @@ def read(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
     write_documents((row.text for row in data.rows), folder)
     _, labels, parts = zip(*data.rows, strict=True)
     write_json(folder / "labels.json", {"labels": labels, "parts": parts})
-    return {"summary": data.summary()}
+    return {"summary": data.summary(), "notes": data.notes}
 
 
 def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
@@ -73,10 +73,11 @@ def split(entry: Entry, folder: Path, threads: int) -> dict[str, Any]:
         name = entry.inputs["text"][0].job.get("path", entry.name)
         raise UserError(f"{name}: {error}") from None
     made.save(folder)
-    unread = entry.inputs["text"][0].record()["summary"].get("left_out", {})
+    read = entry.inputs["text"][0].record()
     return {
         "rows": {part: len(made.rows(0, role)) for role, part in enumerate(splits.PARTS)},
-        "left_out": unread | made.left_out,
+        "left_out": read["summary"]["left_out"] | made.left_out,
+        "notes": read["notes"],
     }
 
 

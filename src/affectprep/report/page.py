@@ -53,7 +53,7 @@ def write_report(results: Results) -> Path:
         version=__version__,
         cells=len(plan.default_cells),
         missing=sum(results.of(cell) is None for cell in plan.default_cells),
-        left_out=plan.left_out(),
+        notes=plan.notes_on_data(),
         answer=answer(results, verdicts),
         claims=outputs.claims(verdicts) if verdicts else None,
         claims_figure=claims_figure,

@@ -165,15 +165,18 @@ class Plan:
         runs = [run for cell in self.default_cells for run in cell.runs]
         return list(dict.fromkeys([*entries, *self.audits, *runs, self.entries.lexicons()]))
 
-    def left_out(self) -> list[str]:
-        """A sentence for each dataset of which some rows are not used."""
-        sentences = []
+    def notes_on_data(self) -> list[str]:
+        """Which rows of the datasets are not used, and what else their reading passed over."""
+        notes = []
         for name in dict.fromkeys(cell.dataset for cell in self.cells.values()):
-            splits = self.entries.splits(name)
-            if splits.path.exists() and (counts := splits.record()["left_out"]):
+            if not (splits := self.entries.splits(name)).path.exists():
+                continue
+            record = splits.record()
+            if counts := record["left_out"]:
                 reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
-                sentences.append(f"{name}: {sum(counts.values()):,} rows are left out ({reasons}).")
-        return sentences
+                notes.append(f"{name}: {sum(counts.values()):,} rows are left out ({reasons}).")
+            notes += record["notes"]
+        return notes
 
     def goals(self, table_names: list[str]) -> list[Entry]:
         """The last entries that some tables need."""

@@ -112,7 +112,7 @@ class Workflow:
         where = f"The results are in {self.folder}."
         if ledger.is_finished("report"):
             where += f" Open {self.folder / 'report.html'}."
-        return "\n".join(["", *shown, *self.plan.left_out(), where])
+        return "\n".join(["", *shown, *self.plan.notes_on_data(), where])
 
 
 def lasting_inputs(run: Entry) -> list[Entry]:
