@@ -9,6 +9,7 @@ dependencies:
       - beautifulsoup4>=4.13,<5
       - demoji==2.0.0
       - filelock>=3.16
+      - ftfy==6.3.1
       - gensim==4.4.0
       - h5py>=3.11,<4
       - huggingface-hub>=2,<3

@@ -8,6 +8,7 @@ dependencies:
   - pip:
       - beautifulsoup4>=4.13,<5
       - filelock>=3.16
+      - ftfy==6.3.1
       - gensim==4.4.0
       - keras==3.15.1
       - keras-hub==0.32.0

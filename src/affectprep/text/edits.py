@@ -8,6 +8,8 @@ import numpy as np
 
 from affectprep.text.tokens import KIND_BITS, Kind, Tokens, offsets_of, ranges
 
+CONTEXT = 5  # tokens on either side
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -62,8 +64,11 @@ class Edit:
             tags = tags.copy()
             tags[(start + size - 1)[size > 0]] = self.tags[self.choice[size > 0]]
 
-        types = [*tokens.types, *chain.from_iterable(pieces)]
-        kinds = np.concatenate([tokens.kinds, np.repeat(self.kinds, sizes)])
+        made, made_kinds = list(chain.from_iterable(pieces)), np.repeat(self.kinds, sizes)
+        # Such as the 10 of `#Top10`, which later factors must take for a number.
+        is_number = np.fromiter(map(str.isdecimal, made), bool, len(made))
+        made_kinds[is_number & (made_kinds == Kind.WORD)] = Kind.NUMBER
+        types, kinds = tokens.types + made, np.concatenate([tokens.kinds, made_kinds])
         return replace(tokens, types=types, kinds=kinds, ids=ids, tags=tags, sentences=sentences)
 
 
@@ -87,6 +92,36 @@ def rewrite(
     if into is None:
         return edit
     return replace(edit, kinds=(edit.kinds & ~np.uint8(KIND_BITS)) | np.uint8(into))
+
+
+def rewrite_in_context(
+    tokens: Tokens, types: np.ndarray, change: Callable[[list[str], str, list[str]], str]
+) -> Edit:
+    """Ask `change` about each token of the types in a mask.
+
+    It gets the token between its nearest neighbours in the sentence, which are in lower case.
+    """
+
+    def words(start: int, end: int) -> list[str]:
+        return [tokens.types[i].lower() for i in tokens.ids[start:end].tolist()]
+
+    at, choice = [], []
+    rewrites: dict[tuple[int, str], int] = {}
+    for start, place, end in tokens.in_sentences(np.flatnonzero(types.take(tokens.ids))):
+        before = words(max(start, place - CONTEXT), place)
+        after = words(place + 1, min(end, place + 1 + CONTEXT))
+        old = int(tokens.ids[place])
+        if (new := change(before, tokens.types[old], after)) != tokens.types[old]:
+            at.append(place)
+            choice.append(rewrites.setdefault((old, new), len(rewrites)))
+    olds = [old for old, _ in rewrites]
+    return Edit(
+        np.array(at, np.int64),
+        np.array(choice, np.int32),
+        [tokens.types[old] for old in olds],
+        [new for _, new in rewrites],
+        tokens.kinds[olds],
+    )
 
 
 def drop(tokens: Tokens, types: np.ndarray, where: np.ndarray | None = None) -> Edit:

@@ -3,9 +3,8 @@
 import html
 import html.entities
 import re
-import unicodedata
 
-import regex
+from affectprep.text.escapes import mend_encoding, unescape
 
 BREAK = "\0"  # stands where a line or an HTML block ends
 
@@ -14,51 +13,51 @@ _BLOCKS = (
     "form h[1-6] head header hr html li main nav ol p pre section table tbody td tfoot th thead "
     "title tr ul"
 )
-_INLINE = (
-    "a abbr audio b big button cite code del em embed font i iframe img input ins kbd label link "
-    "mark meta nowiki object option q ref s script select small source span strike strong style "
-    "sub sup svg time tt u video wbr"
+_OBJECTS = (
+    "audio button embed iframe img input label link meta object option q ref script select source "
+    "style svg time video"
+)
+_STYLES = (
+    "a abbr b big cite code del em font i ins kbd mark nowiki s small span strike strong sub sup "
+    "tt u wbr"
 )
 # Only HTML's own names, and only with real attributes: `<sigh>` and `a <b and c> d` are text.
+_ATTRIBUTES = r"(?:\s(?=[^<>=]*+=)[^<>]*+|\s*+/?)"
 _TAG = re.compile(
-    rf"</?(?:(?P<block>{_BLOCKS.replace(' ', '|')})|{_INLINE.replace(' ', '|')})"
-    r"(?:\s(?=[^<>=]*+=)[^<>]*+|\s*+/?)>|<!(?:--|doctype)[^<>]*+>",
+    rf"</?(?:(?P<block>{_BLOCKS.replace(' ', '|')})|{_OBJECTS.replace(' ', '|')}){_ATTRIBUTES}>"
+    r"|<!(?:--|doctype)[^<>]*+>",
     re.IGNORECASE,
 )
+_STYLE_TAG = rf"</?(?:{_STYLES.replace(' ', '|')}){_ATTRIBUTES}>"
+_STYLE_TAGS = re.compile(rf"{_STYLE_TAG}(?:{_STYLE_TAG})*+", re.IGNORECASE)
+_NEXT_ITEM = re.compile(r"</(\w++)><\1\b")
 _CODE = re.compile(r"<(script|style)\b[^<>]*+>[^<]*+</\1>", re.IGNORECASE)
 # html.unescape alone would also find `&copy` in a URL and `&not` in `&nothing`.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z]\w{1,31};)|&amp\b")
-_ESCAPES = re.compile(r"(?:\\u[\da-fA-F]{4})+")
 _LINE_END = re.compile(r"\n(?![ \t]*+[a-z])")  # before lower case, the line was only wrapped
 
-_FOLDED = str.maketrans(
-    dict.fromkeys("‘’‚‛′´ʼ`", "'") | dict.fromkeys("“”„‟″", '"') | {"…": "...", "\u200b": " "}
-)
-# A zero-width joiner and the tag characters are kept only as parts of an emoji.
-_INVISIBLE = regex.compile(
-    r"[\p{Cc}\p{Cs}\p{Cf}\ufffd--\u200d\U000e0020-\U000e007f]|\u200d(?!\p{Extended_Pictographic})",
-    regex.V1,
-)
+_BLOCK_END = "\x1e"  # white space that stands for BREAK until no step can make a false one
 
 
 def unwrap(text: str) -> str:
-    """A document without HTML tags, entities and literal escapes, and with its breaks marked."""
-    text = text.replace(BREAK, "")
+    """A document without HTML, literal escapes and mojibake, and with its breaks marked."""
     if "<" in text:
-        text = _TAG.sub(lambda tag: f" {BREAK} " if tag["block"] else " ", _CODE.sub(" ", text))
+        text = _TAG.sub(lambda tag: _BLOCK_END if tag["block"] else " ", _CODE.sub(" ", text))
+        text = _STYLE_TAGS.sub(_space_unless_within_word, text)
     if "&" in text:
         text = _ENTITY.sub(_decode_entity, text)
-    if "\\" in text:
-        text = _ESCAPES.sub(_decode_escapes, text)
-        text = text.replace("\\n", "\n").replace("\\r", " ").replace("\\t", " ")
+    text = mend_encoding(unescape(text)).replace(BREAK, "").replace(_BLOCK_END, f" {BREAK} ")
     return _LINE_END.sub(f" {BREAK} ", text) if "\n" in text else text
 
 
-def fold(chunk: str) -> str:
-    """With straight quotes and composed accents, and without control characters."""
-    if chunk.isascii() and chunk.isprintable():
-        return chunk.replace("`", "'")
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", chunk.translate(_FOLDED)))
+def _space_unless_within_word(tags: re.Match[str]) -> str:
+    """`<b>A</b>mazing` is one word. `<b>Pros</b>Cheap` and `<a>home</a><a>help</a>` are two."""
+    before = tags.string[tags.start() - 1 : tags.start()]
+    after = tags.string[tags.end() : tags.end() + 1]
+    if not (before.isalnum() or before in ("'", "’")) or _NEXT_ITEM.search(tags[0]):
+        return " "
+    goes_on = after.islower() or after in ("'", "’") or (before.isupper() and after.isupper())
+    return "" if goes_on else " "
 
 
 def _decode_entity(entity: re.Match[str]) -> str:
@@ -66,9 +65,3 @@ def _decode_entity(entity: re.Match[str]) -> str:
     return (
         html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, f"&{name}")
     )
-
-
-def _decode_escapes(escapes: re.Match[str]) -> str:
-    """A run is decoded as a whole, because an emoji is escaped as two surrogates."""
-    units = bytes.fromhex(escapes[0].replace("\\u", ""))
-    return units.decode("utf-16-be", "ignore").replace(BREAK, "")

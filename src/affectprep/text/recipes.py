@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError, unknown
-from affectprep.text.factors import FACTORS, SHARED_BY_BOTH_SIDES, STEPS, Step
+from affectprep.text.factors import FACTORS, POS_BEFORE_STOP_C, SHARED_BY_BOTH_SIDES, STEPS, Step
 from affectprep.text.own_factors import OwnFactor
 
 SET_A_FACTORS = ("punc", "spell", "neg", "pos", "stop", "stem")
@@ -42,7 +42,10 @@ class Recipe:
     def steps(self) -> list[Step]:
         steps = []
         for factor in FACTORS:
-            steps += [step for step in STEPS if step.factor == factor and factor in self.factors]
+            if factor == "pos" and {"pos", "stop-c"} <= self.factors:
+                steps.append(POS_BEFORE_STOP_C)
+            elif factor in self.factors:
+                steps += [step for step in STEPS if step.factor == factor]
             steps += [Step(own.name, own) for own in self.own if own.after == factor]
         return steps
 
@@ -83,6 +86,7 @@ RECIPES = {
     "set-c-sentiment": _recipe("basic", "punc", "spell", "neg", "pos-ext", "stop-c", "stem"),
     "set-c-lemma": _recipe(*SET_B_FACTORS, "lemma"),
     "set-c-stem": _recipe(*SET_B_FACTORS, "stem"),
+    "hashtags": _recipe("hashtags"),
     "tweet-basic": _recipe(),  # the tokenizer's own cleaning, and no more
     **{name: _recipe(factor) for name, factor in TECHNIQUES.items()},
 }

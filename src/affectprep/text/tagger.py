@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.text.grammar import NEGATIVE
+from affectprep.text.tag_repairs import repair_first_verbs, repair_like
 from affectprep.text.tokens import KIND_BITS, TAGS, Kind, Tokens, offsets_of, ranges
 
 PADDING = ("-START-", "-START2-", "-END-", "-END2-")
@@ -20,6 +22,10 @@ SUFFIX_FEATURES = ("i suffix", "i-1 suffix", "i+1 suffix")
 COMPILE_FROM = 4000  # words; fewer are tagged sooner than numba starts
 
 _CLITIC = re.compile(r"(?i)(?<=.)(n't|'(?:s|m|d|re|ve|ll))$|(?<=^can)(not)$")
+# The tagger would take these for nouns, and then mistake the verb that follows.
+_RESPELT = {"i": "I", "u": "you", "im": "I'm", "ive": "I've"} | {
+    word: re.sub(r"'?n'?t$", "n't", word) for word in NEGATIVE
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,14 @@ class Tagger:
     fixed: np.ndarray  # per key: the tag of an unambiguous word, or 0
 
     def tag(self, tokens: Tokens, sentences: np.ndarray | None = None) -> Tokens:
-        """Tag all sentences, or these. A token takes the tag of its first Treebank part."""
+        """Tag all sentences, or these."""
+        tokens = self._tag(tokens, sentences)
+        if sentences is None:
+            sentences = np.arange(len(tokens.sentences) - 1)
+        return repair_like(repair_first_verbs(tokens, sentences, self._tag), sentences)
+
+    def _tag(self, tokens: Tokens, sentences: np.ndarray | None) -> Tokens:
+        """A token takes the tag of its first Treebank part."""
         starts, sizes = tokens.sentences[:-1], np.diff(tokens.sentences)
         at: np.ndarray | slice = slice(None)
         if sentences is not None:
@@ -56,7 +69,7 @@ class Tagger:
             offsets[offsets_of(sizes)],
         )
         tags = tokens.tags.copy()
-        tags[at] = np.append(part_tags, np.uint8(0)).take(offsets[:-1]) * (counts > 0)
+        tags[at] = np.where(counts > 0, np.append(part_tags, np.uint8(0)).take(offsets[:-1]), 0)
         return replace(tokens, tags=tags)
 
     def tag_words(self, words: list[str], ids: np.ndarray, sentences: np.ndarray) -> np.ndarray:
@@ -133,6 +146,11 @@ def save_tagger(weights: dict[str, Any], tagdict: dict[str, str], folder: Path) 
 def treebank(text: str, kind: int) -> list[str]:
     """A token as the tagger's training text would have it. What that text lacks is hidden."""
     if kind == Kind.WORD:
+        if text.isupper() and len(text) > 1 and text != "US":  # or it would be a name
+            text = text.lower()
+        text = _RESPELT.get(text, text)
+        if text.startswith("i'"):
+            text = text.capitalize()
         if ("'" in text or text.lower() == "cannot") and (clitic := _CLITIC.search(text)):
             return [text[: clitic.start()], clitic[0]]
         return [text]

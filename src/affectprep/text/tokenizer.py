@@ -11,7 +11,10 @@ from itertools import count
 import numpy as np
 import regex
 
-from affectprep.text.markup import BREAK, fold, unwrap
+from affectprep.text.folding import fold
+from affectprep.text.markup import BREAK, unwrap
+from affectprep.text.patterns import JOINED_URL, PATTERNS, URL
+from affectprep.text.spacing import respace
 from affectprep.text.tokens import Kind, Tokens, offsets_of, ranges
 
 Piece = tuple[str, int]  # a text and its kind
@@ -25,49 +28,14 @@ ABBREVIATIONS = frozenset(
     """.split()
 )
 
-_LETTER = r"[\p{L}\p{N}\p{M}--\ufe0e\ufe0f\u20e3]"
-_PICTURE = r"\p{Extended_Pictographic}[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
-_EMOJI = (
-    rf"(?![©®™](?!\ufe0f)){_PICTURE}(?:\u200d{_PICTURE})*+"
-    r"|\p{Regional_Indicator}{1,2}|[#*0-9]\ufe0f?\u20e3|\p{Emoji_Modifier}"
-)
-_EMOTICON = (
-    r"(?:[:;=]'?[-^]?(?:\)++|\(++|D++|[Pp]++|[\]\[|*/\\Oo](?![/\\*]))|:o\)|:-?[3Ss$@]"
-    r"|</?3++(?![.,]\d)|\^[_.-]*+\^|-[_.]++-|>[_.]*+<"
-    r"|(?<!\w)(?:[xX]D++|T_++T|[oO]_++[oO])|^(?:\(-?[:;]|\)-?:)$)(?![\p{L}\p{N}])"
-)
-_PATH = r"[\p{L}\p{N}!#-;=?-_a-z~|]*[\p{L}\p{N}/=#_~-]"  # without the sentence's own last mark
-_URL = (
-    rf"(?i:https?://|www\.(?=\w)){_PATH}"
-    r"|(?<![\w.@-])(?:[\w.+-]{1,64}+@)?(?:[a-zA-Z0-9-]{1,63}+\.){1,4}"
-    rf"(?:com|org|net|edu|gov|io|ly|uk|(?:co|me|be|gl|tv)(?=/))(?![\w-])(?:/(?:{_PATH})?)?"
-)
-_MENTION = r"(?<!\w)@[\p{L}\p{N}_]++"
-_HASHTAG = rf"#(?=[\d_]*+\p{{L}})(?:{_LETTER}|_)++"
-_DIGITS = r"\p{N}++(?:[.,:/]\p{N}++)*+"
-_MARK = r"[^\p{L}\p{N}\p{M}\p{C}\s]"
-
-# The first kind that matches wins.
-_PATTERNS = {
-    Kind.URL: _URL,
-    Kind.MENTION: _MENTION,
-    Kind.HASHTAG: _HASHTAG,
-    Kind.EMOTICON: _EMOTICON,
-    Kind.EMOJI: _EMOJI,
-    Kind.NUMBER: rf"{_DIGITS}(?!{_LETTER}|'s\b)",
-    Kind.WORD: (
-        rf"\p{{L}}(?:\.\p{{L}}(?!{_LETTER}|'))++\.?"  # U.S.
-        rf"|(?:{_DIGITS}|\p{{L}}){_LETTER}*+(?:['_]{_LETTER}++)*+"
-    ),
-    Kind.JOINER: r"(?<=[\p{L}\p{N}])-(?=[\p{L}\p{N}])",
-    Kind.RUN: rf"{_MARK}(?:(?!{_EMOTICON}|{_EMOJI}|{_MENTION}|{_HASHTAG}){_MARK})++",
-    Kind.MARK: rf"{_MARK}|[\p{{Co}}\p{{Cn}}]",
-}
-_KINDS = [0, *map(int, _PATTERNS)]  # by group number
-_PIECE = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()), regex.V1)
+_KINDS = [0, *map(int, PATTERNS)]  # by group number
+_PIECE = regex.compile("|".join(f"({pattern})" for pattern in PATTERNS.values()), regex.V1)
 # Looking for an address takes most of the time, and few chunks could hold one.
-_PIECE_NO_URL = regex.compile(_PIECE.pattern.replace(_URL, "(?!)"), regex.V1)
+_PIECE_NO_URL = regex.compile(_PIECE.pattern.replace(URL, "(?!)"), regex.V1)
+_JOINED_URL = regex.compile(JOINED_URL, regex.V1)
 _MAYBE_URL = re.compile(r"\.\w|://")
+# Most of the rest: a word after a quote or bracket, or before one mark that cannot be a joiner.
+_COMMON = re.compile(r"""(["(]?)([A-Za-z][a-z]++(?:'[a-z]++)?)([",;:!?)]?)""")
 _WORD, _MARK_KIND = int(Kind.WORD), int(Kind.MARK)
 _CLOSING = int(Kind.MARK), int(Kind.RUN)
 
@@ -79,7 +47,7 @@ def tokenize(documents: Iterable[str]) -> Tokens:
     found: list[int] = []
     document_ends = [0]
     for document in documents:
-        found.extend(map(chunk_ids.__getitem__, unwrap(document).split()))
+        found.extend(map(chunk_ids.__getitem__, respace(unwrap(document)).split()))
         found.append(break_id)
         document_ends.append(len(found))
     chunks = np.array(found, np.int32)
@@ -118,7 +86,13 @@ def split_chunk(chunk: str) -> list[Piece]:
         return [(word, _WORD), (chunk[-1], _MARK_KIND)]
 
     chunk = fold(chunk)
-    pattern = _PIECE if _MAYBE_URL.search(chunk) else _PIECE_NO_URL
+    if common := _COMMON.fullmatch(chunk):
+        parts = zip(common.groups(), (_MARK_KIND, _WORD, _MARK_KIND), strict=True)
+        return [(text, kind) for text, kind in parts if text]
+
+    pattern = _PIECE_NO_URL
+    if _MAYBE_URL.search(chunk):
+        pattern, chunk = _PIECE, _JOINED_URL.sub(" ", chunk)
     pieces = [(match[0], _KINDS[match.lastindex or 0]) for match in pattern.finditer(chunk)]
     if len(pieces) > 1 and pieces[-1][0] == "." and pieces[-2][0] in ABBREVIATIONS:
         pieces[-1] = (".", int(Kind.JOINER))

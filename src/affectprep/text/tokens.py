@@ -75,6 +75,16 @@ class Tokens:
         chosen = self.of_kind(kinds) & (self.counts > 0)
         return np.flatnonzero(chosen), list(compress(self.types, chosen.tolist()))
 
+    def tagged(self, starts: tuple[str, ...]) -> np.ndarray:
+        """Per token, whether its tag begins in one of these ways."""
+        return tags_starting(starts).take(self.tags)
+
+    def in_sentences(self, places: np.ndarray) -> Iterator[tuple[int, int, int]]:
+        """Each of these places, between the start and the end of its sentence."""
+        following = np.searchsorted(self.sentences, places, "right")
+        starts, ends = self.sentences[following - 1], self.sentences[following]
+        return zip(starts.tolist(), places.tolist(), ends.tolist(), strict=True)
+
     def written(self) -> "Tokens":
         """With prefixes written out, and with each text that occurs as one type."""
         indices, texts = self.used(list(Kind))
@@ -130,6 +140,11 @@ class Tokens:
     def load(cls, path: Path) -> "Tokens":
         arrays = read_arrays(path)
         return cls(types=unpack_words(arrays.pop("types")), **arrays)
+
+
+def tags_starting(starts: tuple[str, ...]) -> np.ndarray:
+    """Per tag, whether it begins in one of these ways."""
+    return np.array([tag.startswith(starts) for tag in TAGS])
 
 
 def intern(texts: list[str]) -> tuple[list[str], np.ndarray]:

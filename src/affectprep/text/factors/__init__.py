@@ -9,6 +9,7 @@ from affectprep.text.factors import (
     contractions,
     emoji,
     filters,
+    hashtags,
     morphology,
     negation,
     social,
@@ -37,6 +38,7 @@ class Step:
 # after `neg`, since the factors up to there read the case, numbers and marks that those two remove.
 STEPS = (
     Step("tweet-urls", social.mark_urls),
+    Step("hashtags", hashtags.part_hashtags, ("dictionary", "frequencies", "slang"), retag=True),
     Step("tweet-repeats", social.isolate_repeats),
     Step("tweet-repeats", social.mark_repeats),
     Step("tweet-elongated", social.shorten_elongations, ("frequencies",), retag=True),
@@ -67,13 +69,17 @@ STEPS = (
     Step("tweet-numbers", surface.drop_numbers),
     Step("tweet-lowercase", surface.lowercase),
     Step("pos", filters.keep_content, reads_tags=True),
-    Step("pos-ext", filters.keep_content_and_affect, ("interjections",), reads_tags=True),
+    Step(
+        "pos-ext", filters.keep_content_and_affect, ("interjections", "negators"), reads_tags=True
+    ),
     Step("stop", filters.drop_stopwords, ("stopwords",)),
     Step("stop-c", filters.drop_neutral_stopwords, ("stopwords", "intensifiers", "negators")),
     Step("lemma", morphology.lemmatize, ("lemmas",), reads_tags=True),
     Step("stem", morphology.snowball),
     Step("tweet-stem", morphology.porter),
 )
+# `pos` comes first, and would otherwise drop the negators that `stop-c` is there to keep.
+POS_BEFORE_STOP_C = Step("pos", filters.keep_content_and_negators, ("negators",), reads_tags=True)
 FACTORS = tuple(dict.fromkeys(step.factor for step in STEPS))
 
 # They change the vocabulary, so corpus and dataset must have the same ones.

@@ -25,7 +25,7 @@ def name_emoticons(tokens: Tokens, lexicons: Lexicons) -> Edit:
         names = lexicons.table("emoticons")
         noseless = re.sub(r"(?<=[:;=')(^])[-^o](?=.)", "", emoticon.lower())
         plain = re.sub(r"([^^-])\1+", r"\1", noseless)
-        spellings = (emoticon.lower(), plain, plain.replace("'", ""))
+        spellings = (emoticon.lower(), plain, plain.replace("'", ""), plain.removeprefix(">"))
         return next((names[key] for key in spellings if key in names), emoticon)
 
     return rewrite(tokens, [Kind.EMOTICON], name, into=Kind.EMOJI_WORD)

@@ -6,7 +6,7 @@ import numpy as np
 
 from affectprep.errors import UserError, unknown
 from affectprep.text.edits import Edit, drop
-from affectprep.text.factors.contractions import CLITICS, NEGATIVE
+from affectprep.text.grammar import CLITICS, NEGATIVE
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.tokens import PUNCTUATION, TAGS, Kind, Tokens
 
@@ -20,6 +20,13 @@ def keep_content(
     return _drop_untagged(tokens, tags, tokens.of_kind([*PUNCTUATION, Kind.MARKER]))
 
 
+def keep_content_and_negators(
+    tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = CONTENT_TAGS
+) -> Edit:
+    exempt = tokens.of_kind([*PUNCTUATION, Kind.MARKER]) | negators(tokens, lexicons)
+    return _drop_untagged(tokens, tags, exempt)
+
+
 def keep_content_and_affect(
     tokens: Tokens, lexicons: Lexicons, *, tags: tuple[str, ...] = (*CONTENT_TAGS, "UH")
 ) -> Edit:
@@ -27,7 +34,12 @@ def keep_content_and_affect(
     exempt = tokens.of_kind([*PUNCTUATION, Kind.MARKER, Kind.EMOJI_WORD])
     indices, words = tokens.used([Kind.WORD])
     exempt[indices] = [is_interjection(word.lower(), lexicons) for word in words]
-    return _drop_untagged(tokens, tags, exempt)
+    return _drop_untagged(tokens, tags, exempt | negators(tokens, lexicons))
+
+
+def negators(tokens: Tokens, lexicons: Lexicons) -> np.ndarray:
+    """Per type, whether it negates. The tagger calls `no` a determiner and `won't` a modal."""
+    return tokens.among(lexicons.words("negators") | NEGATIVE.keys())
 
 
 def is_interjection(word: str, lexicons: Lexicons) -> bool:
@@ -57,13 +69,14 @@ def _drop_untagged(tokens: Tokens, tags: tuple[str, ...], exempt: np.ndarray) ->
     for start in tags:
         if not any(tag.startswith(start) for tag in TAGS):
             raise UserError(unknown("tag", start, TAGS[1:]))
-    unwanted = np.array([not tag.startswith(tags) for tag in TAGS])
-    return drop(tokens, ~exempt, where=unwanted.take(tokens.tags))
+    return drop(tokens, ~exempt, where=~tokens.tagged(tags))
 
 
 def _drop_listed(tokens: Tokens, stopwords: frozenset[str]) -> Edit:
     """A contraction goes if its halves would. NLTK's list has `'d` as `d`, and no `would`."""
-    negatives = {w for w in NEGATIVE if w.endswith(("n't", "not"))} if "not" in stopwords else set()
+    negatives: set[str] = set()
+    if "not" in stopwords:  # `cant` and `wont` are also other words
+        negatives = {word for word in NEGATIVE if "'" in word} | {"cannot", "n't"}
     clitics = [c for c, full in CLITICS.items() if c[1:] in stopwords or full in stopwords]
-    contractions = {word + clitic for word in stopwords for clitic in clitics}
+    contractions = {word + clitic for word in ("", *stopwords) for clitic in clitics}
     return drop(tokens, tokens.among(stopwords | negatives | contractions))

@@ -1,7 +1,8 @@
 """Stems and lemmas."""
 
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -10,8 +11,6 @@ import numpy as np
 from affectprep.text.edits import Edit, recase, rewrite
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.tokens import TAGS, WORDS, Tokens
-
-WORD_CLASSES = {"NN": "noun", "VB": "verb", "JJ": "adjective", "RB": "adverb"}
 
 
 def snowball(tokens: Tokens, lexicons: Lexicons) -> Edit:
@@ -23,13 +22,30 @@ def porter(tokens: Tokens, lexicons: Lexicons) -> Edit:
 
 
 def lemmatize(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    """A word of any other class, such as the pronoun `us`, stays as it is."""
-    edits = []
-    for start, word_class in WORD_CLASSES.items():
-        lemmas = lexicons.by_form("lemmas")[word_class]
-        tagged = np.array([tag.startswith(start) for tag in TAGS]).take(tokens.tags)
-        edits.append(rewrite(tokens, WORDS, lambda w, t=lemmas: t.get(w, w), where=tagged))  # type: ignore[misc]
-    return Edit.union(edits)
+    """A word of any other class, such as the pronoun `us`, stays as it is. So does a name."""
+    tables = lexicons.by_form("lemmas")
+    # "To found" is no form of `find`, but the tagger also gives these tags to some inflected verbs.
+    bare_verbs = set(tables["verb"].values())
+    inflected = {word: verb for word, verb in tables["verb"].items() if word not in bare_verbs}
+    by_tags = {
+        ("NN", "NNS"): tables["noun"],
+        ("VB", "VBP"): inflected,
+        ("VBD", "VBG", "VBN", "VBZ"): tables["verb"],
+        ("JJ", "JJR", "JJS"): tables["adjective"],
+        ("RB", "RBR", "RBS"): tables["adverb"],
+    }
+
+    def edit(tags: tuple[str, ...], change: Callable[[str], str]) -> Edit:
+        return rewrite(tokens, WORDS, change, where=np.isin(TAGS, tags).take(tokens.tags))
+
+    edits = [edit(tags, partial(_lemma, table)) for tags, table in by_tags.items()]
+    in_lower_case = edit(("NNP", "NNPS"), lambda word: tables["noun"].get(word, word))
+    return Edit.union([*edits, in_lower_case])
+
+
+def _lemma(table: dict[str, str], word: str) -> str:
+    lemma = table.get(word.lower())
+    return recase(word, lemma) if lemma else word
 
 
 def _stem(tokens: Tokens, lexicons: Lexicons, name: str, *arguments: str) -> Edit:

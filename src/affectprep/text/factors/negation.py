@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from affectprep.text.edits import Edit
+from affectprep.text.factors.negation_scope import Clause, is_no_denial
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.tokens import KIND_BITS, TAGS, Kind, Tokens
 
@@ -16,7 +17,11 @@ BE = frozenset(
     "am is are was were be been being i'm it's that's he's she's you're we're they're".split()
 )
 LEAD_INS = frozenset(["", *", and but just still also really simply definitely".split()])
-REACH = 5  # tokens on either side of a cue that the rules read
+# Adjectives that also say how much, and those that say when or how after another adjective.
+DEGREES = frozenset("pretty dead awful mighty plain damn bloody crazy stupid wicked real".split())
+ADVERBIALS = frozenset("last next right overall most much due early late first other".split())
+REACH = 5  # tokens on either side of a cue in which to look for a set phrase
+CLAUSE = 25  # and for the ends of its clause
 
 FORM_TAGS = {
     "adjective": "JJ",
@@ -76,18 +81,42 @@ class Reader:
         at = np.flatnonzero(self._among(words).take(ids))
         replaceable = self._among(frozenset().union(*self.antonyms.values()))
         following = ids.take(at[:, None] + np.arange(1, 4), mode="clip") if len(at) else at[:, None]
-        at = at[replaceable[following].any(axis=1)]
-        sentence = np.searchsorted(self.tokens.sentences, at, "right")
-        bounds = self.tokens.sentences
-        return zip(
-            bounds[sentence - 1].tolist(), at.tolist(), bounds[sentence].tolist(), strict=True
-        )
+        return self.tokens.in_sentences(at[replaceable[following].any(axis=1)])
 
     def words(self, start: int, end: int) -> list[str]:
         return [self.lower[i] for i in self.tokens.ids[start:end].tolist()]
 
     def negation(self, start: int, cue: int, end: int) -> Negation | None:
         """What the cue at this place in a sentence negates, if that has a good antonym."""
+        found = self._candidate(start, cue, end)
+        if found is None or self._is_modifier(found, end):
+            return None
+        first, last = max(start, cue - CLAUSE), min(end, found.target + CLAUSE)
+        clause = Clause(
+            before=self.words(first, cue),
+            negation=self.words(cue, found.target + 1),
+            after=self.words(found.target + 1, last),
+            next_tag=self._tag(found.target + 1) if found.target + 1 < end else "",
+        )
+        return None if is_no_denial(clause) else found
+
+    def _is_modifier(self, negation: Negation, end: int) -> bool:
+        """In "not dead quiet" and "not kind of slow", it is the later word that is negated."""
+        if negation.form not in ("adjective", "adverb") or negation.target + 1 == end:
+            return False
+        word, following = self.words(negation.target, negation.target + 2)
+        tag = self._tag(negation.target + 1)
+        if (word, following) == ("kind", "of"):
+            return True
+        if following in ADVERBIALS:
+            return False
+        if word in DEGREES and tag.startswith(("RB", "VB", "NN")):
+            return True
+        return tag == "JJ" or (
+            following in self.antonyms["adjective"] and tag != "VBG" and tag != "IN"
+        )
+
+    def _candidate(self, start: int, cue: int, end: int) -> Negation | None:
         previous = self.words(cue - 1, cue)[0] if cue > start else ""
         cue_word, *rest = self.words(cue, min(end, cue + REACH))
         skipped = 0

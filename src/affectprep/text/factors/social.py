@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from affectprep.text.edits import Edit, prefix, rewrite
-from affectprep.text.factors.contractions import NEGATIVE
+from affectprep.text.factors.filters import negators
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.tokens import ALL_CAPS, NEGATED, PUNCTUATION, WORDS, Kind, Tokens
 
@@ -75,15 +75,15 @@ def shorten_elongations(tokens: Tokens, lexicons: Lexicons) -> Edit:
 
 def mark_negated(tokens: Tokens, lexicons: Lexicons) -> Edit:
     """Every word from a cue to the next punctuation mark, within the sentence."""
-    cue = tokens.among(lexicons.words("negators") | NEGATIVE.keys()).take(tokens.ids)
+    cue = negators(tokens, lexicons).take(tokens.ids)
     ends = tokens.of_kind(set(PUNCTUATION) - {Kind.JOINER})
     ends |= tokens.of_kind([Kind.MARKER]) & np.array(
         [t.startswith("multi") for t in tokens.types], bool
     )
 
     place = np.arange(1, len(tokens.ids) + 1)
-    last_cue = np.maximum.accumulate(place * cue)
-    last_end = np.maximum.accumulate(place * ends.take(tokens.ids))
+    last_cue = np.maximum.accumulate(np.where(cue, place, 0))
+    last_end = np.maximum.accumulate(np.where(ends.take(tokens.ids), place, 0))
     sentence_start = np.repeat(tokens.sentences[:-1], np.diff(tokens.sentences))
     in_scope = (last_cue > np.maximum(last_end, sentence_start)) & ~cue
     return prefix(tokens, tokens.of_kind(WORDS), NEGATED, where=in_scope)

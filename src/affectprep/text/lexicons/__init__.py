@@ -19,7 +19,7 @@ from affectprep.files import (
 )
 from affectprep.text.tagger import Tagger
 
-VERSION = 1
+VERSION = 2
 OWN_LISTS = Path(__file__).with_name("lists")
 SOURCES = ("tagger", "wordnet", "stopwords")
 
@@ -137,6 +137,8 @@ class Lexicons:
         """A list's cells, row after row."""
         if name in self.own:
             return read_list(name, self.own[name])
+        if self._takes_packaged(name):
+            return read_list(name, OWN_LISTS / file_name(name))
         path = self.folder / file_name(name)
         if not path.exists() or file_digest(path) != read_json(self.folder / "digests.json")[name]:
             raise UserError(
@@ -144,6 +146,12 @@ class Lexicons:
                 f" name it under `lists:` in the study, and delete {self.folder}."
             )
         return path.read_text("utf-8").replace("\t", "\n").split("\n")[:-1]
+
+    def _takes_packaged(self, name: str) -> bool:
+        """A list that comes with the package needs no build, and an older export may lack it."""
+        if not (OWN_LISTS / file_name(name)).exists():
+            return False
+        return self._folder is None or not (self._folder / file_name(name)).exists()
 
 
 def read_list(name: str, path: Path) -> list[str]:

@@ -18,8 +18,9 @@ from affectprep.sources.records import sources
 from affectprep.text.factors.emoji import bare
 from affectprep.text.lexicons import COLUMNS, OWN_LISTS, file_name, read_list
 from affectprep.text.lexicons.antonyms import antonym_rows
+from affectprep.text.lexicons.lemmas import lemma_rows
 from affectprep.text.lexicons.spelling_index import build_index
-from affectprep.text.lexicons.wordnet import lemma_rows, open_wordnet
+from affectprep.text.lexicons.wordnet import open_wordnet
 from affectprep.text.tagger import save_tagger
 
 
@@ -49,7 +50,7 @@ def build_lexicons(folders: Mapping[str, Path], target: Path) -> None:
     write("emojis", _emoji_rows())
 
     with open_wordnet(folders["wordnet"]) as wordnet:
-        write("lemmas", lemma_rows(wordnet))
+        write("lemmas", lemma_rows(wordnet, frequencies))
         write("antonyms", antonym_rows(wordnet, frequencies))
         write("rare-words", zip(_rare_words(dictionary, wordnet), strict=True))
         listed = list(read(sources()["stopwords"], folders["stopwords"]))

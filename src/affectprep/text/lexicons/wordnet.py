@@ -1,4 +1,4 @@
-"""NLTK's WordNet reader on our own copy of the data, and its lemmatiser as a table."""
+"""NLTK's WordNet reader on our own copy of the data."""
 
 import tempfile
 import warnings
@@ -11,8 +11,6 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
 from affectprep.sources.archives import members
-
-CLASSES = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 
 
 class _EnglishWordNet(WordNetCorpusReader):
@@ -34,21 +32,3 @@ def open_wordnet(source: Path) -> Iterator[Any]:
             yield _EnglishWordNet(scratch, None)
         finally:
             nltk.data.path.remove(scratch)
-
-
-def lemma_rows(wordnet: Any) -> Iterator[tuple[str, str, str]]:
-    """Every word that WordNetLemmatizer changes.
-
-    It undoes one ending or looks up an exception, so those words can all be listed beforehand.
-    """
-    for letter, name in CLASSES.items():
-        forms = set(wordnet._exception_map[letter])
-        for lemma in wordnet.all_lemma_names(letter):
-            for ending, base in wordnet.MORPHOLOGICAL_SUBSTITUTIONS[letter]:
-                if lemma.endswith(base):
-                    forms.add(lemma.removesuffix(base) + ending)
-        for form in sorted(forms):
-            if "_" not in form and "-" not in form:  # no token is a phrase or a compound
-                lemma = min(wordnet._morphy(form, letter), key=len, default=form)
-                if lemma != form:
-                    yield form, name, lemma
