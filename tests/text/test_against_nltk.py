@@ -39,7 +39,7 @@ def test_a_contraction_takes_its_first_parts_tag_and_emoji_are_hidden(nltk, lexi
     assert tags == [theirs[0], theirs[1], "", "", theirs[3], theirs[4], theirs[6]]
 
 
-def test_stems_and_lemmas_equal_nltks_on_every_type(nltk, lexicons, tokens):
+def test_stems_equal_nltks_on_every_type(nltk, lexicons, tokens):
     lower = engine.apply(tokens, RECIPES["basic"], lexicons)
     words = lower.used([Kind.WORD])[1]
     assert len(words) > 30_000
@@ -50,18 +50,33 @@ def test_stems_and_lemmas_equal_nltks_on_every_type(nltk, lexicons, tokens):
         edit = factor(lower, lexicons)
         ours = dict(zip(edit.before, edit.after, strict=True))
         assert [ours.get(word, word) for word in words] == list(map(stemmer.stem, words))
-    lemmatize = nltk.WordNetLemmatizer().lemmatize
+
+
+def test_a_lemma_is_the_word_itself_or_one_that_wordnet_allows(nltk, lexicons):
     for letter, word_class in zip("nvar", ("noun", "verb", "adjective", "adverb"), strict=True):
         ours = lexicons.by_form("lemmas")[word_class]
-        assert [ours.get(word, word) for word in words] == [
-            lemmatize(word, letter) for word in words
-        ]
+        common = [word for word in ours if lexicons.zipf(word) >= 3]
+        assert common
+        assert [w for w in common if ours[w] not in nltk.corpus.wordnet._morphy(w, letter)] == []
+
+
+@pytest.mark.parametrize(
+    ("word_class", "pairs"),
+    [
+        ("verb", "hated:hate hopping:hop bathing:bathe singing:sing felt:feel seed:seed was:be"),
+        ("noun", "boss:boss us:us was:was uses:use buses:bus men:man news:news years:year"),
+        ("adjective", "cutest:cute best:good modest:modest"),
+    ],
+)
+def test_the_lemma_is_the_right_one_of_wordnets(lexicons, word_class, pairs):
+    expected, ours = dict(p.split(":") for p in pairs.split()), lexicons.by_form("lemmas")
+    assert {word: ours[word_class].get(word, word) for word in expected} == expected
 
 
 def test_spell_hardly_touches_edited_news(lexicons):
     news = tokenize(islice(tiny.real("news-sample"), 500))
     [change] = engine.changes(news, RECIPES["tweet-spell"], lexicons)
-    assert 0 < len(change.edit.at) / len(news.ids) < 0.002
+    assert 0 < len(change.edit.at) / len(news.ids) < 0.0005
 
 
 def test_the_peer_finds_its_data_each_time():

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from affectprep.text.engine import clean, explain
 from affectprep.text.factors import FACTORS
-from affectprep.text.lexicons import Lexicons
+from affectprep.text.lexicons import OWN_LISTS, Lexicons, file_name
 from affectprep.text.recipes import RECIPES, Recipe, combine
 
 CASES = [
@@ -125,6 +127,56 @@ CASES = [
 @pytest.mark.parametrize(("recipe", "text", "expected"), CASES)
 def test_case(lexicons, recipe, text, expected):
     assert clean([text], RECIPES[recipe], lexicons) == [expected]
+
+
+def table(name):
+    """Each row has a kind of trouble, a recipe, a text and the right outputs."""
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines[1:]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "recipe", "text", "right"), table("cases.tsv") + table("more_cases.tsv")
+)
+def test_text_as_people_have_it(lexicons, kind, recipe, text, right):
+    assert clean([text], RECIPES[recipe], lexicons)[0] in right.split("|")
+
+
+@pytest.mark.parametrize(
+    ("factors", "text", "expected"),
+    [
+        ("hashtags basic stem", "#fuming #Top10Delays", "fume top delay"),
+        ("hashtags spell", "#so_dissapointed", "so disappointed"),
+        ("hashtags neg", "I am #nothappy", "I am sad"),
+        ("hashtags stop", "#OverTheMoon", "Moon"),
+        ("hashtags pos", "#thebestofdays", "best days"),
+        ("pos stop-c", "We had no towels", "no towels"),
+        ("pos stop", "We had no towels", "towels"),
+    ],
+)
+def test_factors_together(lexicons, factors, text, expected):
+    assert clean([text], combine(factors.split()), lexicons) == [expected]
+
+
+@pytest.mark.parametrize("name", [name for name in RECIPES if name != "neg-negex"])
+def test_a_recipe_needs_only_the_built_lists_that_it_declares(lexicons, tmp_path, name):
+    """As in an export, which may be older than a factor's use of a packaged list."""
+    recipe = RECIPES[name]
+    built = [file for file in map(file_name, recipe.reads) if not (OWN_LISTS / file).exists()]
+    patterns = ["digests.json", "spelling-index.npy", *built]
+    if any(step.reads_tags for step in recipe.steps):
+        patterns.append("tagger*")
+    for pattern in patterns:
+        for file in lexicons.folder.glob(pattern):
+            (tmp_path / file.name).symlink_to(file)
+    text = ["It's been no fun, we ain't happy w/o teh beds >:( 😀 #sotired sooo"]
+    assert clean(text, recipe, Lexicons(tmp_path)) == clean(text, recipe, lexicons)
+
+
+def test_packaged_lists_need_no_build(tmp_path, monkeypatch):
+    monkeypatch.setenv("AFFECTPREP_CACHE", str(tmp_path))
+    assert clean(["no thx"], combine(["tweet-slang", "tweet-not"]), Lexicons()) == ["no NOT_thanks"]
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_no_later_factor_alters_a_marker(lexicons):

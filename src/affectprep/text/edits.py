@@ -66,8 +66,9 @@ class Edit:
 
         made, made_kinds = list(chain.from_iterable(pieces)), np.repeat(self.kinds, sizes)
         # Such as the 10 of `#Top10`, which later factors must take for a number.
-        is_number = np.fromiter(map(str.isdecimal, made), bool, len(made))
-        made_kinds[is_number & (made_kinds == Kind.WORD)] = Kind.NUMBER
+        if (sizes > 1).any():
+            is_number = np.fromiter(map(str.isdecimal, made), bool, len(made))
+            made_kinds[is_number & (made_kinds == Kind.WORD)] = Kind.NUMBER
         types, kinds = tokens.types + made, np.concatenate([tokens.kinds, made_kinds])
         return replace(tokens, types=types, kinds=kinds, ids=ids, tags=tags, sentences=sentences)
 
@@ -95,9 +96,9 @@ def rewrite(
 
 
 def rewrite_in_context(
-    tokens: Tokens, types: np.ndarray, change: Callable[[list[str], str, list[str]], str]
+    tokens: Tokens, where: np.ndarray, change: Callable[[list[str], str, list[str]], str]
 ) -> Edit:
-    """Ask `change` about each token of the types in a mask.
+    """Ask `change` about each token in a mask.
 
     It gets the token between its nearest neighbours in the sentence, which are in lower case.
     """
@@ -107,7 +108,7 @@ def rewrite_in_context(
 
     at, choice = [], []
     rewrites: dict[tuple[int, str], int] = {}
-    for start, place, end in tokens.in_sentences(np.flatnonzero(types.take(tokens.ids))):
+    for start, place, end in tokens.in_sentences(np.flatnonzero(where)):
         before = words(max(start, place - CONTEXT), place)
         after = words(place + 1, min(end, place + 1 + CONTEXT))
         old = int(tokens.ids[place])

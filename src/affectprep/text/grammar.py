@@ -52,6 +52,8 @@ _IRREGULAR_PARTICIPLES = _words(
     torn understood woken won worn written
     """
 )
+# They are also nouns or adjectives, but hardly before an object.
+PASTS_LIKE_NOUNS = _words("saw felt fell found left lost thought broke bit")
 
 
 def is_participle(word: str) -> bool:

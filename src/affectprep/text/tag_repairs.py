@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from affectprep.text.grammar import NEGATIVE, is_inner_adverb
-from affectprep.text.tokens import TAGS, Tokens, ranges, tags_starting
+from affectprep.text.grammar import NEGATIVE, PASTS_LIKE_NOUNS, is_inner_adverb
+from affectprep.text.tokens import TAGS, Tokens, tags_starting
 
 _SUBJECTS = frozenset("i we they who".split())
 _DO_OR_MODAL = frozenset("do does did would will can could should might may must shall".split())
-_NAMES, _VERBS = tags_starting(("NNP",)), tags_starting(("VB",))
+_VERBS = tags_starting(("VB",))
 _AFTER_A_VERB = tags_starting(("DT", "PRP", "JJ", "RB", "IN", "TO", "RP", "CD", "VBG", "WRB"))
 
 
 def repair_like(tokens: Tokens, sentences: np.ndarray) -> Tokens:
     """In a newspaper, `like` is nearly always a preposition."""
     likes = [i for i, text in enumerate(tokens.types) if text in ("like", "Like", "LIKE")]
-    at = ranges(tokens.sentences[sentences], np.diff(tokens.sentences)[sentences])
-    at = at[tokens.tags[at] == TAGS.index("IN")]
+    at = np.flatnonzero(tokens.tags == TAGS.index("IN"))
     at = at[np.isin(tokens.ids[at], likes)]
+    at = at[np.isin(np.searchsorted(tokens.sentences, at, "right") - 1, sentences)]
     tags = tokens.tags.copy()
     for start, place, _ in tokens.in_sentences(at):
         first = max(start, place - 4)
@@ -46,7 +46,9 @@ def repair_first_verbs(
     """`Hated the soup` begins with no name, if its first word is a verb when in lower case."""
     sentences = sentences[np.diff(tokens.sentences)[sentences] > 1]
     at = tokens.sentences[sentences]
-    doubtful = _NAMES[tokens.tags[at]] & _AFTER_A_VERB[tokens.tags[at + 1]]
+    is_past = tokens.among(PASTS_LIKE_NOUNS)[tokens.ids[at]]
+    is_name = tokens.tags[at] == TAGS.index("NNP")
+    doubtful = (is_name | is_past) & _AFTER_A_VERB[tokens.tags[at + 1]]
     sentences, at = sentences[doubtful], at[doubtful]
     if not len(at):
         return tokens
@@ -55,6 +57,7 @@ def repair_first_verbs(
     types = tokens.types + [tokens.types[i].lower() for i in firsts.tolist()]
     kinds = np.concatenate([tokens.kinds, tokens.kinds[firsts]])
     second = tag(replace(tokens, types=types, kinds=kinds, ids=ids), sentences).tags[at]
+    second[is_past[doubtful]] = TAGS.index("VBD")
     is_verb = _VERBS[second]
     tags = tokens.tags.copy()
     tags[at[is_verb]] = second[is_verb]

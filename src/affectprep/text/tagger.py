@@ -146,7 +146,7 @@ def save_tagger(weights: dict[str, Any], tagdict: dict[str, str], folder: Path) 
 def treebank(text: str, kind: int) -> list[str]:
     """A token as the tagger's training text would have it. What that text lacks is hidden."""
     if kind == Kind.WORD:
-        if text.isupper() and len(text) > 1 and text != "US":  # or it would be a name
+        if text.isupper() and len(text) > 1 and text not in ("US", "AM"):  # or it is a name
             text = text.lower()
         text = _RESPELT.get(text, text)
         if text.startswith("i'"):

@@ -36,23 +36,30 @@ _PASSIVE_BEFORE_OBJECT = frozenset(
 
 
 def expand_negatives(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    edit = _expand(tokens, _expand_negative, tokens.among(_AINT))
+    edit = _expand(tokens, _expand_negative, _AINT.__contains__)
     return replace(edit, tags=np.full(len(edit.after), TAGS.index("RB"), np.uint8))
 
 
 def expand_contractions(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    endings = [text.lower().endswith(("'s", "'d")) for text in tokens.types]
-    ambiguous = np.array(endings, bool) & tokens.of_kind([Kind.WORD])
-    return _expand(tokens, _expand_any, ambiguous | tokens.among(_AINT))
+    return _expand(tokens, _expand_any, lambda word: word in _AINT or word.endswith(("'s", "'d")))
 
 
-def _expand(tokens: Tokens, expand: Callable[[str], str], ambiguous: np.ndarray) -> Edit:
+def _expand(
+    tokens: Tokens, expand: Callable[[str], str], is_ambiguous: Callable[[str], bool]
+) -> Edit:
     """Only the ambiguous types need a look at each token's neighbours."""
-    alone = rewrite(tokens, [Kind.WORD], expand, where=~ambiguous.take(tokens.ids))
-    return Edit.union([alone, rewrite_in_context(tokens, ambiguous, _expand_ambiguous)])
+    ambiguous = np.fromiter(map(is_ambiguous, map(str.lower, tokens.types)), bool)
+    ambiguous &= tokens.of_kind([Kind.WORD])
+    if not ambiguous.any():
+        return rewrite(tokens, [Kind.WORD], expand)
+    at = ambiguous.take(tokens.ids)
+    alone = rewrite(tokens, [Kind.WORD], expand, where=~at)
+    return Edit.union([alone, rewrite_in_context(tokens, at, _expand_ambiguous)])
 
 
 def _expand_negative(word: str) -> str:
+    if word[-1] not in "tT":
+        return word
     lower = word.lower()
     if lower in NEGATIVE:
         return recase(word, f"{NEGATIVE[lower]} not")

@@ -106,15 +106,14 @@ class Reader:
             return False
         word, following = self.words(negation.target, negation.target + 2)
         tag = self._tag(negation.target + 1)
-        if (word, following) == ("kind", "of"):
+        if (word, following) == ("kind", "of") or following in ("looking", "sounding", "tasting"):
             return True
         if following in ADVERBIALS:
             return False
         if word in DEGREES and tag.startswith(("RB", "VB", "NN")):
             return True
-        return tag == "JJ" or (
-            following in self.antonyms["adjective"] and tag != "VBG" and tag != "IN"
-        )
+        is_adjective = following in self.antonyms["adjective"] and tag not in ("VBG", "IN")
+        return is_adjective or tag == "JJ"
 
     def _candidate(self, start: int, cue: int, end: int) -> Negation | None:
         previous = self.words(cue - 1, cue)[0] if cue > start else ""

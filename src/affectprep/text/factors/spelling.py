@@ -23,7 +23,14 @@ from affectprep.text.tokens import Kind, Tokens
 _PLAIN = re.compile(r"(?!.*(.)\1\1)[a-z]{3,30}")  # lower case, and not drawn out
 # In powers of ten, as are the costs of slips. A short word is one edit from many others.
 HEAD_START = {3: 2.2, 4: 1.3, 5: 0.5, 6: 0.0}
-COINED = 1.5
+LONG_HEAD_START = -0.5
+COINED = 0.5  # for each edit, against changing a word that is regularly made
+PLAYFUL = 1.5  # the same, if it is made as reviewers coin words: `spoofy`, `actorish`, `unwatch`
+_PLAYFUL = re.compile(r"^(?:un|re|de)|(?:[^lt]y|ily|ish|ers?|esque|ness|dom|ies|ings)$")
+FARTHER = 1.0  # against a correction, for each edit
+THREE_EDITS_FROM = 9  # letters
+# Writers draw out vowels and last letters. Three of an inner consonant are a slip.
+_TRIPLED = re.compile(r"(?<=[aeiou])([^aeiouhmrwyz])\1\1(?!\1)(?=[a-z])")
 
 
 def correct_spelling(
@@ -33,6 +40,12 @@ def correct_spelling(
     speller = Speller(lexicons, rare_below, float(np.log10(max(times_as_frequent, 1))))
     name = f"spell {float(rare_below)} {float(times_as_frequent)} {sorted(lexicons.own)}"
     return rewrite(tokens, [Kind.WORD], lexicons.remembering(name, speller.correct))
+
+
+def _most_edits(word: str) -> int:
+    if len(word) >= THREE_EDITS_FROM:
+        return 3
+    return 2 if len(word) >= 5 else 1
 
 
 class Speller:
@@ -45,23 +58,33 @@ class Speller:
         return self.lexicons.words("dictionary")
 
     def correct(self, word: str) -> str:
-        if word in self.dictionary or not word.islower() or not self._is_suspect(word):
+        if word in self.dictionary or not word.islower():
             return word
+        if word.endswith("'s") and word.count("'") == 1:
+            return self.correct(word[:-2]) + "'s" if len(word) > 6 else word
+        if (doubled := _TRIPLED.sub(r"\1\1", word)) in self.dictionary:
+            return doubled
+        return self._likeliest(word) if self._is_suspect(word) else word
+
+    def _likeliest(self, word: str) -> str:
         needed = self.zipf(word) + self.margin
         # `storys` is a plural as often as a possessive, so no word gains an 's.
         options = [(c, d) for c, d in self._near(word) if self.zipf(c) >= needed and c[-2:] != "'s"]
         if not options:
             return word
         # The word as typed competes with its corrections, and has a head start if it looks meant.
-        to_beat = self.zipf(word) + HEAD_START.get(len(word), -0.5)
-        coined = is_coined(word, self.dictionary.__contains__, self._is_common)
+        to_beat = self.zipf(word) + HEAD_START.get(len(word), LONG_HEAD_START)
+        doubt = 0.0
+        if is_coined(word, self.dictionary.__contains__, self._is_common):
+            doubt = PLAYFUL if _PLAYFUL.search(word) else COINED
         likely = []
         for candidate, distance in options:
             cost = slip_cost(word, candidate, distance)
             score = self.zipf(candidate) - cost
             # `occured` looks coined too, but differs from `occurred` in nothing that is heard.
-            if score >= to_beat + COINED * distance * (coined and cost > SILENT):
-                likely.append((distance, -score, candidate))
+            handicap = doubt * distance if cost > SILENT else 0
+            if score >= to_beat + handicap:
+                likely.append((FARTHER * distance - score, candidate))
         return min(likely)[-1] if likely else word
 
     def _is_suspect(self, word: str) -> bool:
@@ -84,7 +107,7 @@ class Speller:
             word,
             [words[place] for place in near(index, word)],
             scorer=DamerauLevenshtein.distance,
-            score_cutoff=2 if len(word) >= 5 else 1,
+            score_cutoff=_most_edits(word),
             limit=None,
         )
         return [(candidate, int(distance)) for candidate, distance, _ in found]
