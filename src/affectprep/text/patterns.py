@@ -52,7 +52,7 @@ _PATH = r"[\p{L}\p{N}!#-;=?-_a-z~|]*[\p{L}\p{N}/=#_~-]"  # without the sentence'
 URL = (
     rf"(?i:https?://|ftp://|www\.(?=\w)){_PATH}"
     r"|(?:(?<![\w.@-])|(?<=\.\.))(?=\w)(?:[\w.+-]{1,64}+@)?(?:[a-zA-Z0-9-]{1,63}+\.){1,4}"
-    rf"(?:{_in_one_case(f'{_COUNTRY_DOMAINS}|{_SURE_DOMAINS}')}|Com|Org"
+    rf"(?:{_in_one_case(_COUNTRY_DOMAINS)}|{_in_one_case(_SURE_DOMAINS)}|Com|Org"
     rf"|(?<!\b\d++\.){_in_one_case(_OTHER_DOMAINS)}(?=/)(?!/s?he\b))"
     rf"(?![\w-])(?::\d{{2,5}}\b)?(?:/(?:{_PATH})?|\?(?=\w++=){_PATH})?"
 )
@@ -68,7 +68,8 @@ _DIGITS = r"\p{N}++(?:[.,:/]\p{N}++)*+"
 _MARK = r"[^\p{L}\p{N}\p{M}\p{C}\s]"
 _WORD = (
     rf"\p{{L}}(?:\.\p{{L}}(?!{_LETTER}|'))++\.?"  # U.S.
-    r"|(?<![/'])(?:[wW]/(?i:(?:out|in|o|e)(?![\w/'])|(?!/))|[a-zA-Z]/[a-zA-Z](?![\w/'.]\w|\w))"  # b/c
+    r"|(?<![/'])[wW]/(?i:(?:out|in|o|e)(?![\w/'])|(?!/))"  # w/o and w/
+    r"|(?<![/'])[a-zA-Z]/[a-zA-Z](?![/'.]?\w)"  # b/c
     rf"|(?:{_DIGITS}|\p{{L}}){_LETTER}*+(?:['_]{_LETTER}++)*+"
     r"|(?<=\w)'(?i:s|d|ll|re|ve)\b"  # after a mention, hashtag or address
 )

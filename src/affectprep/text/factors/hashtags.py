@@ -15,9 +15,12 @@ _PART = regex.compile(
 )
 LONGEST_TAG = 80  # letters; a longer run is no phrase
 LONGEST_WORD = 20
-KNOWN = 3.0  # the Zipf frequency from which a name or coinage counts as one word
+# Zipf frequencies
+KNOWN = 3.0  # a name or coinage counts as a word
+WELL_KNOWN = 3.5  # and stays whole even if everyday words spell it: `facebook`, but not `thankyou`
+EVERYDAY = 4.2
 # Nearly any few letters are some abbreviation, so a short piece must be this frequent.
-SHORT_PIECES = {1: 6.3, 2: 4.9, 3: 3.6}
+SHORT_PIECES = {1: 6.3, 2: 4.7, 3: 3.6}
 CERTAIN = 9  # the Zipf frequency of a word that had a probability of 1
 
 
@@ -44,15 +47,14 @@ class _Parter:
         """`iPhone`, `YouTube` and `gr8` are. `NotAble` is not."""
         if phrase in self.lexicons.table("slang"):
             return True
-        is_phrase = phrase in self.lexicons.words("dictionary") and all(
-            self.zipf(part.lower()) >= 4.5 and part[0].isupper() for part in parts
-        )
-        return self.zipf(phrase) >= KNOWN + 0.5 and not is_phrase
+        if not all(self.zipf(part.lower()) >= EVERYDAY and part[0].isupper() for part in parts):
+            return self.zipf(phrase) >= KNOWN
+        return self.zipf(phrase) >= WELL_KNOWN and phrase not in self.lexicons.words("dictionary")
 
     def _segment(self, part: str) -> list[str]:
         """The likeliest words that spell it, or the part itself if no words do."""
         letters = part.lower()
-        if not part.isascii() or len(part) > LONGEST_TAG or self._is_word(letters):
+        if not part.isascii() or len(part) > LONGEST_TAG or self._is_word(letters, WELL_KNOWN):
             return [part]
         best: dict[int, tuple[float, list[int]]] = {0: (0.0, [0])}  # by end: a score and its cuts
         for end in range(1, len(letters) + 1):
@@ -69,16 +71,20 @@ class _Parter:
         # An unknown name can be spelt with short, rare words too, but they are unlikely together.
         if score < -1.25 * len(letters) - 1:
             return [part]
-        return [part[start:end] for start, end in pairwise(cuts)]
+        words = [part[start:end] for start, end in pairwise(cuts)]
+        # What people also write without a `#` is rather a misspelling than `diss a pointed`.
+        if self.zipf(letters) and any(self.zipf(word.lower()) < EVERYDAY for word in words):
+            return [part]
+        return words
 
-    def _is_word(self, word: str) -> bool:
+    def _is_word(self, word: str, least: float) -> bool:
         return (
-            self.zipf(word) >= KNOWN
+            self.zipf(word) >= least
             or word in self.lexicons.words("dictionary")
             or word in self.lexicons.table("slang")
         )
 
     def _is_piece(self, piece: str) -> bool:
         if len(piece) in SHORT_PIECES:
-            return self.zipf(piece) >= SHORT_PIECES[len(piece)]
-        return self._is_word(piece)
+            return piece in ("im", "u", "ur") or self.zipf(piece) >= SHORT_PIECES[len(piece)]
+        return self._is_word(piece, KNOWN)
