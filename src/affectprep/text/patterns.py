@@ -73,6 +73,8 @@ _WORD = (
     rf"|(?:{_DIGITS}|\p{{L}}){_LETTER}*+(?:['_]{_LETTER}++)*+"
     r"|(?<=\w)'(?i:s|d|ll|re|ve)\b"  # after a mention, hashtag or address
 )
+# The colon of `Price:$` belongs to the word before it.
+_RUN = rf"(?!:[\p{{Sc}}@*#]){_MARK}(?:(?!{_EMOTICON}|{_EMOJI}|{_MENTION}|{_HASHTAG}){_MARK})++"
 
 # The first kind that matches wins.
 PATTERNS = {
@@ -84,6 +86,6 @@ PATTERNS = {
     Kind.NUMBER: rf"{_DIGITS}(?:(?!{_LETTER}|'s\b)|(?=[aApP]\.[mM]\b))",
     Kind.WORD: _WORD,
     Kind.JOINER: r"(?<=[\p{L}\p{N}])-(?=[\p{L}\p{N}])",
-    Kind.RUN: rf"(?!:[\p{{Sc}}@*#]){_MARK}(?:(?!{_EMOTICON}|{_EMOJI}|{_MENTION}|{_HASHTAG}){_MARK})++",
+    Kind.RUN: _RUN,
     Kind.MARK: rf"{_MARK}|[\p{{Co}}\p{{Cn}}]",
 }

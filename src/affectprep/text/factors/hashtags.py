@@ -19,6 +19,7 @@ LONGEST_WORD = 20
 KNOWN = 3.0  # a name or coinage counts as a word
 WELL_KNOWN = 3.5  # and stays whole even if everyday words spell it: `facebook`, but not `thankyou`
 EVERYDAY = 4.2
+COMMON = 4.5  # parts in which a capital outweighs a known whole: `NotAble`, but not `YouTube`
 # Nearly any few letters are some abbreviation, so a short piece must be this frequent.
 SHORT_PIECES = {1: 6.3, 2: 4.7, 3: 3.6}
 CERTAIN = 9  # the Zipf frequency of a word that had a probability of 1
@@ -47,7 +48,7 @@ class _Parter:
         """`iPhone`, `YouTube` and `gr8` are. `NotAble` is not."""
         if phrase in self.lexicons.table("slang"):
             return True
-        if not all(self.zipf(part.lower()) >= EVERYDAY and part[0].isupper() for part in parts):
+        if not all(self.zipf(part.lower()) >= COMMON and part[0].isupper() for part in parts):
             return self.zipf(phrase) >= KNOWN
         return self.zipf(phrase) >= WELL_KNOWN and phrase not in self.lexicons.words("dictionary")
 
