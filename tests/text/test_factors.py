@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from affectprep.study.config import recipe_of
 from affectprep.text.engine import clean, explain
 from affectprep.text.factors import FACTORS
-from affectprep.text.lexicons import OWN_LISTS, Lexicons, file_name
+from affectprep.text.lexicons import Lexicons, file_name
 from affectprep.text.recipes import RECIPES, Recipe, combine
 
 CASES = [
@@ -139,7 +140,7 @@ def table(name):
     ("kind", "recipe", "text", "right"), table("cases.tsv") + table("more_cases.tsv")
 )
 def test_text_as_people_have_it(lexicons, kind, recipe, text, right):
-    assert clean([text], RECIPES[recipe], lexicons)[0] in right.split("|")
+    assert clean([text], recipe_of(recipe, None), lexicons)[0] in right.split("|")
 
 
 @pytest.mark.parametrize(
@@ -159,11 +160,10 @@ def test_factors_together(lexicons, factors, text, expected):
 
 
 @pytest.mark.parametrize("name", [name for name in RECIPES if name != "neg-negex"])
-def test_a_recipe_needs_only_the_built_lists_that_it_declares(lexicons, tmp_path, name):
-    """As in an export, which may be older than a factor's use of a packaged list."""
+def test_a_recipe_needs_only_the_lists_that_it_declares(lexicons, tmp_path, name):
+    """As in an export."""
     recipe = RECIPES[name]
-    built = [file for file in map(file_name, recipe.reads) if not (OWN_LISTS / file).exists()]
-    patterns = ["digests.json", "spelling-index.npy", *built]
+    patterns = ["digests.json", "spelling-index.npy", *map(file_name, recipe.reads)]
     if any(step.reads_tags for step in recipe.steps):
         patterns.append("tagger*")
     for pattern in patterns:

@@ -46,6 +46,8 @@ class Model:
         lists = {name: folder / file for name, file in given["lists"].items()}
         self.recipe = Recipe(frozenset(given["factors"]), options, lists, own)
         self.lexicons = Lexicons(folder / "lexicons", lists)
+        if not ("negators" in lists or (folder / "lexicons/negators.txt").exists()):
+            self.lexicons.go_without("negators")  # in format 1, `pos-ext` kept none
         self.weights = read_arrays(folder / "classifier.npz")
 
     def predict(self, texts: Iterable[str]) -> list[str]:

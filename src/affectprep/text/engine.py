@@ -1,6 +1,7 @@
 """Annotate text once, then apply any recipe to it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,10 @@ def changes(tokens: Tokens, recipe: Recipe, lexicons: Lexicons) -> Iterator[Chan
         before, tokens = tokens, edit.apply(tokens)
         if step.retag and len(edit.at) and any(later.reads_tags for later in steps[number + 1 :]):
             changed = np.unique(np.searchsorted(before.sentences, edit.at, "right") - 1)
-            tokens = lexicons.tagger.tag(tokens, changed)
+            tags = lexicons.tagger.tag(tokens, changed).tags
+            if step.retag == "words":  # the others' tags came from text that still had its case
+                tags = np.where(tokens.ids >= len(before.types), tags, tokens.tags)
+            tokens = replace(tokens, tags=tags)
         yield Change(step.factor, edit, tokens)
 
 

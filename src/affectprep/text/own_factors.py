@@ -13,6 +13,7 @@ import numpy as np
 
 from affectprep.errors import UserError, unknown
 from affectprep.text.edits import Edit, rewrite
+from affectprep.text.factors import Step
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.own_code import running
 from affectprep.text.tokenizer import split_chunk
@@ -41,6 +42,10 @@ class OwnFactor:
     @property
     def files(self) -> tuple[Path, ...]:
         return self.file, *self.needs
+
+    @property
+    def step(self) -> Step:
+        return Step(self.name, self, reads_tags=self.takes == "sentence", retag="words")
 
     def __call__(self, tokens: Tokens, lexicons: Lexicons) -> Edit:
         with running(self.files, self.home, self.strict) as load:

@@ -46,7 +46,7 @@ class Recipe:
                 steps.append(POS_BEFORE_STOP_C)
             elif factor in self.factors:
                 steps += [step for step in STEPS if step.factor == factor]
-            steps += [Step(own.name, own) for own in self.own if own.after == factor]
+            steps += [own.step for own in self.own if own.after == factor]
         return steps
 
     @property
@@ -86,7 +86,7 @@ RECIPES = {
     "set-c-sentiment": _recipe("basic", "punc", "spell", "neg", "pos-ext", "stop-c", "stem"),
     "set-c-lemma": _recipe(*SET_B_FACTORS, "lemma"),
     "set-c-stem": _recipe(*SET_B_FACTORS, "stem"),
-    "hashtags": _recipe("hashtags"),
+    "hashtags": _recipe("basic", "hashtags"),
     "tweet-basic": _recipe(),  # the tokenizer's own cleaning, and no more
     **{name: _recipe(factor) for name, factor in TECHNIQUES.items()},
 }

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from affectprep.text.edits import Edit
 from affectprep.text.factors import (
@@ -26,7 +27,7 @@ class Step:
     edit: Callable[..., Edit]  # of the tokens, the lexicons and any keyword-only options
     lists: tuple[str, ...] = ()  # the word lists that it reads
     reads_tags: bool = False
-    retag: bool = False  # whether the sentences that it changes need new tags
+    retag: Literal["", "words", "sentences"] = ""  # what needs new tags, of what it changes
 
     @property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -38,18 +39,23 @@ class Step:
 # after `neg`, since the factors up to there read the case, numbers and marks that those two remove.
 STEPS = (
     Step("tweet-urls", social.mark_urls),
-    Step("hashtags", hashtags.part_hashtags, ("dictionary", "frequencies", "slang"), retag=True),
+    Step(
+        "hashtags",
+        hashtags.part_hashtags,
+        ("dictionary", "frequencies", "slang"),
+        retag="sentences",
+    ),
     Step("tweet-repeats", social.isolate_repeats),
     Step("tweet-repeats", social.mark_repeats),
-    Step("tweet-elongated", social.shorten_elongations, ("frequencies",), retag=True),
-    Step("tweet-slang", social.replace_slang, ("slang",), retag=True),
+    Step("tweet-elongated", social.shorten_elongations, ("frequencies",), retag="sentences"),
+    Step("tweet-slang", social.replace_slang, ("slang",), retag="sentences"),
     Step(
         "spell",
         spelling.correct_spelling,
         ("dictionary", "rare-words", "frequencies", "slang", "interjections"),
-        retag=True,
+        retag="sentences",
     ),
-    Step("tweet-contractions", contractions.expand_contractions, retag=True),
+    Step("tweet-contractions", contractions.expand_contractions, retag="sentences"),
     Step("neg", contractions.expand_negatives),
     Step(
         "neg",

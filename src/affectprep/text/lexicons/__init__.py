@@ -137,7 +137,7 @@ class Lexicons:
         """A list's cells, row after row."""
         if name in self.own:
             return read_list(name, self.own[name])
-        if self._takes_packaged(name):
+        if self._folder is None and (OWN_LISTS / file_name(name)).exists():  # it needs no build
             return read_list(name, OWN_LISTS / file_name(name))
         path = self.folder / file_name(name)
         if not path.exists() or file_digest(path) != read_json(self.folder / "digests.json")[name]:
@@ -147,11 +147,9 @@ class Lexicons:
             )
         return path.read_text("utf-8").replace("\t", "\n").split("\n")[:-1]
 
-    def _takes_packaged(self, name: str) -> bool:
-        """A list that comes with the package needs no build, and an older export may lack it."""
-        if not (OWN_LISTS / file_name(name)).exists():
-            return False
-        return self._folder is None or not (self._folder / file_name(name)).exists()
+    def go_without(self, name: str) -> None:
+        """Take a list of words to be empty."""
+        self._loaded[name] = frozenset()
 
 
 def read_list(name: str, path: Path) -> list[str]:
