@@ -1,15 +1,12 @@
 # affectprep. Targets: all (the default), a table, table:model, or the path of a cell.
 
-from affectprep.study.launch import start
+from affectprep.workflow.launch import start
 
 # config.yaml, or the study that --configfile names in its place
 study = start(config, workflow)
 
 
-include: "workflow/rules/sources.smk"
-include: "workflow/rules/text.smk"
-include: "workflow/rules/embeddings.smk"
-include: "workflow/rules/classifiers.smk"
+include: "workflow/rules/store.smk"
 include: "workflow/rules/results.smk"
 
 

@@ -9,12 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from affectprep.embeddings.word2vec import Sentences
-from affectprep.jobs import build
+from affectprep.embeddings.word2vec.gensim_backend import Sentences
+from affectprep.sources.lexicons import cached_lexicons
 from affectprep.study.plan import Plan
-from affectprep.study.store import Entry, ancestry
 from affectprep.text.blocks import Corpus
-from affectprep.text.lexicons import cached_lexicons
 
 
 def plan(**sections: Any) -> Plan:
@@ -24,12 +22,6 @@ def plan(**sections: Any) -> Plan:
         shutil.copytree(cached_lexicons(), lexicons.path)
         lexicons.seal(lexicons.path, {})
     return made
-
-
-def ready(*entries: Entry) -> None:
-    for entry in ancestry(list(entries), through_finished=False):
-        if not entry.path.exists():
-            build(entry)
 
 
 def write_sentences(corpus: Corpus, path: Path) -> None:

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from affectprep.embeddings import cooccurrence, glove
-from affectprep.embeddings.glove_python import sentences
+from affectprep.embeddings.glove import cooccurrence
+from affectprep.embeddings.glove import training as glove
+from affectprep.embeddings.glove.glove_python import sentences
 from affectprep.embeddings.probes import RATINGS
 from affectprep.embeddings.vectors import frequent
-from affectprep.jobs import build
-from affectprep.text.blocks import Corpus
-from benchmarks.common import figures, plan, ready, seconds, times
+from affectprep.store.building import build, build_all
+from affectprep.store.tokens import corpus_of
+from benchmarks.common import figures, plan, seconds, times
 
 WORDS, UPDATES = 4_000_000, 1_500_000
 
@@ -27,10 +28,10 @@ def _quality() -> None:
     models = {"ours": small, "peer": small | {"backend": "glove-python"}}
     study = plan(corpora={"news-sample": {"words": WORDS}}, models=models)
     probes = [
-        study.entries.probe(study.entries.embedding(name, "news-sample", "basic", "basic", 1))
+        study.entries.probe(study.entries.trained(name, "news-sample", "basic", "basic", 1))
         for name in models
     ]
-    ready(*probes)
+    build_all(probes)
     for rating in RATINGS:
         figures(f"GloVe, Spearman on {rating}", *(p.record()["probes"][rating] for p in probes))
 
@@ -39,12 +40,12 @@ def _speed() -> None:
     import glove as peer
 
     study = plan(corpora={"news-sample": {"words": WORDS}}, models=["glove"])
-    (job,) = study.cell("main/glove/basic/airline").runs[0].inputs["embedding"]
-    ready(*job.upstream)
-    corpus, settings = Corpus(job.shards_of("tokens")), job.job["model"]
+    job = study.cell("main/glove/basic/airline").runs[0].embedding
+    build_all(job.upstream)
+    corpus, settings = corpus_of(job.tokens), job.model
     index = {word: i for i, word in enumerate(frequent(corpus.counts, settings.min_count))}
     counts, lines = peer.Corpus(index), list(sentences(corpus, index))
-    ours = seconds(build, job.inputs["prepared"][0])
+    ours = seconds(build, job.prepared[0])
     times("GloVe, counting 4 M words", ours, seconds(counts.fit, lines, window=10))
 
     # Both train on a random part of their own counts, shuffling included, set-up left out.
@@ -55,7 +56,7 @@ def _speed() -> None:
     theirs = UPDATES / (seconds(model.fit, part, 1, 1) - seconds(model.fit, part, 0, 1))
     with tempfile.TemporaryDirectory() as scratch:
         piles = glove.deal(
-            [job.input("prepared") / cooccurrence.FILE], len(index), settings, rng, Path(scratch)
+            [job.prepared[0].path / cooccurrence.FILE], len(index), settings, rng, Path(scratch)
         )
         state = glove.initial_state(len(index), settings, rng)
         glove.epoch(state, piles[:1], rng, 1)

@@ -4,14 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from affectprep import embeddings
-from affectprep.classifiers import inputs, lstm
-from affectprep.classifiers.settings import Authors, Lstm
-from affectprep.jobs import build
-from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
-from affectprep.text.blocks import Corpus
+from affectprep.classifiers.lstm import Authors, Lstm
+from affectprep.classifiers.lstm import training as lstm
+from affectprep.embeddings.token_vectors import TokenVectors, by_type
+from affectprep.evaluation.splits import TEST, TRAIN, VALIDATION
+from affectprep.store.building import build, build_all
+from affectprep.store.tokens import corpus_of
 from benchmarks import keras_peer
-from benchmarks.common import as_process, figures, plan, ready, seconds, times
+from benchmarks.common import as_process, figures, plan, seconds, times
 
 # Epochs and settings. IMDB is cut down, to keep the peer to a few minutes.
 DATASETS = {
@@ -27,23 +27,23 @@ def run() -> None:
     corpora, models = {"news-sample": {"words": 4_000_000}}, {"cbow": {"epochs": 1}}
     study = plan(corpora=corpora, datasets=datasets, models=models)
     for name, (epochs, _) in DATASETS.items():
-        given = study.cell(f"main/cbow/basic/{name}").runs[0].inputs
-        tokens, (embedding,) = given["tokens"], given["embedding"]
+        given = study.cell(f"main/cbow/basic/{name}").runs[0]
+        tokens, embedding = (given.tokens,), given.embedding
         job, authors = (
-            study.entries.run(kind(epochs=epochs, patience=epochs), name, tokens, embedding)
+            study.entries.run(kind(epochs=epochs, patience=epochs), name, tokens, embedding, seed=1)
             for kind in (Lstm, Authors)
         )
-        ready(*job.upstream)
-        splits, text = Splits.load(job.input("splits")), Corpus(job.shards_of("tokens")).whole()
-        vectors = embeddings.load(embedding.job["model"], embedding.path).vectors(text.types)
+        build_all(job.upstream)
+        splits, text = job.splits.load(), corpus_of([job.tokens]).whole()
+        vectors = embedding.load().vectors(text.types)
         parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
         if name == "airline":  # this also compiles the kernels
-            _share_of_peak(inputs.static_inputs(text, vectors), splits.labels, parts[0])
+            _share_of_peak(by_type(text, vectors), splits.labels, parts[0])
 
         ours = as_process(build, job)
         texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
         table = np.concatenate([vectors[:1] * 0, vectors])
-        settings = job.settings["classifier"]
+        settings = job.classifier.model_dump()
         peer = as_process(keras_peer.train, texts, table, splits.labels, parts, settings)
         times(f"LSTM on {name}, {epochs} epochs: masked Keras", ours, peer)
         if name == "airline":
@@ -52,7 +52,7 @@ def run() -> None:
             )
 
 
-def _share_of_peak(texts: inputs.Inputs, labels: np.ndarray, rows: np.ndarray) -> None:
+def _share_of_peak(texts: TokenVectors, labels: np.ndarray, rows: np.ndarray) -> None:
     """Counts only the matrix products that are really done, and all of the time."""
     trainer = lstm.make_trainer(Lstm(), lstm.initial_weights((300,), 128, 2, 0), 0)
     batches = np.array_split(np.random.default_rng(0).permutation(rows), len(rows) // 64)

@@ -14,17 +14,18 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from affectprep.analysis.results import Results
-from affectprep.analysis.scores import scores
+from affectprep.evaluation.scores import scores
+from affectprep.evaluation.splits import TEST, TRAIN, VALIDATION
 from affectprep.project import SNAKEFILE, built_in_studies
-from affectprep.sources.splits import TEST, TRAIN, VALIDATION, Splits
+from affectprep.sources.raw import read_documents
+from affectprep.store.building import build_all
+from affectprep.store.entry import ancestry
+from affectprep.store.runs import Run
+from affectprep.store.tokens import corpus_of
 from affectprep.study.config import read_config
-from affectprep.study.stages import STAGES
-from affectprep.study.store import Entry, ancestry
-from affectprep.text.blocks import Corpus
-from affectprep.text.raw import read_documents
+from affectprep.study.results import Results
 from benchmarks import keras_peer
-from benchmarks.common import figures, plan, ready, seconds, times, write_sentences
+from benchmarks.common import figures, plan, seconds, times, write_sentences
 from benchmarks.text import SET_A_RECIPES, scripted_seconds
 
 
@@ -48,19 +49,19 @@ def _compare() -> None:
     Path("config.yaml").write_text(yaml.safe_dump(config))
     study = plan(**config)
     runs = study.goals(["main"])
-    ready(*(entry for entry in ancestry(runs) if entry.stage == "sources"))
+    build_all(entry for entry in ancestry(runs) if entry.stage == "sources")
     jobs = [entry for entry in ancestry(runs) if not entry.path.exists()]
 
     command = [sys.executable, "-m", "snakemake", "main", "-s", SNAKEFILE, "--cores", "1"]
     ours = seconds(subprocess.run, command, check=True, capture_output=True)
     spent: Counter[str] = Counter()
     for job in jobs:
-        rule = STAGES[job.stage].rule
+        rule = job.rule
         spent[rule if rule in ("embed", "classify") else "text"] += job.record()["seconds"]
 
     (annotated,) = study.entries.annotated("corpus", "news-sample")
     peer = Counter(
-        text=sum(scripted_seconds(list(read_documents(annotated.input("text")))).values())
+        text=sum(scripted_seconds(list(read_documents(annotated.text[0].path))).values())
     )
     peer_scores = [_scripted(run, peer) for run in runs]
 
@@ -73,21 +74,21 @@ def _compare() -> None:
     figures("  mean weighted F1", np.mean(our_scores), np.mean(peer_scores))
 
 
-def _scripted(run: Entry, spent: Counter[str]) -> float:
+def _scripted(run: Run, spent: Counter[str]) -> float:
     """The script's score for one recipe. It trains on our tokens, as its own are only a sample."""
     from gensim.models import Word2Vec
 
-    (embedding,) = run.inputs["embedding"]
-    write_sentences(Corpus(embedding.shards_of("tokens")), Path("corpus.txt"))
-    splits, text = Splits.load(run.input("splits")), Corpus(run.shards_of("tokens")).whole()
+    embedding = run.embedding
+    write_sentences(corpus_of(embedding.tokens), Path("corpus.txt"))
+    splits, text = run.splits.load(), corpus_of([run.tokens]).whole()
     texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
     parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
 
     start = time.perf_counter()
-    size = embedding.settings["dimensions"]
+    size = embedding.model.dimensions
     vectors = Word2Vec(corpus_file="corpus.txt", vector_size=size, workers=1).wv
     trained = time.perf_counter()
     table = np.array([vectors[w] if w in vectors else np.zeros(size) for w in ["", *text.types]])
-    given = keras_peer.train(texts, table, splits.labels, parts, run.settings["classifier"])
+    given = keras_peer.train(texts, table, splits.labels, parts, run.classifier.model_dump())
     spent.update(embed=trained - start, classify=time.perf_counter() - trained)
     return scores(splits.labels[parts[2]], (given[:, 0] > 0.5).astype(int))["weighted_f1"]

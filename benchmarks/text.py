@@ -1,12 +1,12 @@
 """From raw text to token arrays on disk, beside a plain NLTK script."""
 
-from affectprep.jobs import build
+from affectprep.sources.lexicons import shared_lexicons
+from affectprep.sources.raw import read_documents
+from affectprep.store.building import build, build_all
 from affectprep.text import engine
-from affectprep.text.lexicons import Lexicons
-from affectprep.text.raw import read_documents
 from affectprep.text.recipes import RECIPES, SET_A_FACTORS
 from affectprep.text.tokenizer import tokenize
-from benchmarks.common import as_process, plan, ready, seconds, times
+from benchmarks.common import as_process, plan, seconds, times
 from benchmarks.peers import NltkScript, nltk_data
 
 WORDS = 4_000_000
@@ -18,8 +18,8 @@ def run() -> None:
     entries = plan(corpora={"news-sample": {"words": WORDS}}).entries
     (annotated,) = entries.annotated("corpus", "news-sample")
     jobs = {name: entries.tokens("corpus", "news-sample", name, name)[0] for name in SET_A_RECIPES}
-    ready(*annotated.upstream)
-    peer = scripted_seconds(list(read_documents(annotated.input("text"))))
+    build_all(annotated.upstream)
+    peer = scripted_seconds(list(read_documents(annotated.text[0].path)))
     for label, timer in {"": seconds, ", with each job's start-up": as_process}.items():
         once, each = (
             timer(build, annotated),
@@ -31,7 +31,7 @@ def run() -> None:
 
 def scripted_seconds(documents: list[str]) -> dict[str, float]:
     """What the NLTK script takes for each Set A recipe."""
-    sample, lexicons = documents[::PEER_SAMPLE], Lexicons()
+    sample, lexicons = documents[::PEER_SAMPLE], shared_lexicons()
     engine.clean(sample, RECIPES["all"], lexicons)  # imports and compiling, as the peer's are done
     words, sampled = (sum(len(text.split()) for text in texts) for texts in (documents, sample))
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from affectprep import embeddings
 from affectprep.embeddings.probes import RATINGS, probes
-from affectprep.jobs import build
-from affectprep.text.blocks import Corpus
-from affectprep.text.lexicons import Lexicons, cached_lexicons
+from affectprep.sources.lexicons import cached_lexicons
+from affectprep.store.building import build, build_all
+from affectprep.store.tokens import corpus_of
+from affectprep.text.lexicons import Lexicons
 from affectprep.text.recipes import RECIPES
-from benchmarks.common import as_process, figures, plan, ready, seconds, times, write_sentences
+from benchmarks.common import as_process, figures, plan, seconds, times, write_sentences
 
 MODELS = {
     "cbow": {},
@@ -38,9 +38,9 @@ def run() -> None:
 
     study = plan(corpora={"news-sample": {"words": 4_000_000}}, models=MODELS)
     for name in MODELS:
-        (job,) = study.cell(f"main/{name}/basic/airline").runs[0].inputs["embedding"]
-        ready(*job.upstream)
-        corpus, ours = Corpus(job.shards_of("tokens")), job.job["model"]
+        job = study.cell(f"main/{name}/basic/airline").runs[0].embedding
+        build_all(job.upstream)
+        corpus, ours = corpus_of(job.tokens), job.model
         write_sentences(corpus, Path("ready.txt"))
         alike = {"vector_size": ours.dimensions, "sg": "skipgram" in name, "workers": 1}
         model = FastText(min_n=3, max_n=3, **alike) if "fasttext" in name else Word2Vec(**alike)
@@ -49,10 +49,10 @@ def run() -> None:
             model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5
         )
         times(f"{name}, 4 M words: gensim's train()", as_process(build, job), peer)
-        _quality(name, embeddings.load(ours, job.path), GensimVectors(model.wv))
+        _quality(name, job.load(), GensimVectors(model.wv))
 
 
-def _quality(name: str, *both: embeddings.Static) -> None:
+def _quality(name: str, *both: Any) -> None:
     """A faster trainer is of use only if its vectors are as good."""
     basic = RECIPES["basic"]
     found = [probes(vectors, basic, Lexicons(cached_lexicons(), basic.lists)) for vectors in both]

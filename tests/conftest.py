@@ -6,8 +6,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from affectprep.sources.lexicons import shared_lexicons
 from affectprep.study.plan import Plan
-from affectprep.text.lexicons import Lexicons
 from tests import tiny
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -19,7 +19,7 @@ if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
 
 @pytest.fixture(scope="session")
 def lexicons():
-    return Lexicons()
+    return shared_lexicons()
 
 
 @pytest.fixture(scope="session")

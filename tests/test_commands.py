@@ -10,16 +10,15 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
 
 import affectprep
-from affectprep.classifiers.predictions import Predictions
-from affectprep.commands.init import init
-from affectprep.commands.plan import estimate
+from affectprep.cli.init import init
+from affectprep.cli.plan import estimate
 from affectprep.errors import UserError
 from affectprep.exports.write import export
 from affectprep.files import read_json, write_text
 from affectprep.report.outputs import write_scores
 from affectprep.sources.own import read_own
+from affectprep.store.tokens import corpus_of
 from affectprep.study.plan import Plan
-from affectprep.text.blocks import Corpus
 from tests import tiny
 
 
@@ -128,11 +127,11 @@ def test_an_export_reproduces_the_stored_predictions(project):
     plan, rows = tiny.run(tiny.config(**OWN)).plan, read_own(Path("reviews.csv")).rows
     for model in OWN["tables"]["main"]["models"]:
         [run] = plan.cell(f"main/{model}/mine/reviews").runs
-        assert "film" not in Corpus(run.shards_of("tokens")).counts
+        assert "film" not in corpus_of([run.tokens]).counts
         export(run, Path(model))
         with pytest.raises(UserError, match="--trust-code"):
             affectprep.load_model(model)
-        stored, loaded = Predictions.load(run.path), affectprep.load_model(model, trust_code=True)
+        stored, loaded = run.predictions(), affectprep.load_model(model, trust_code=True)
         texts = [rows[i].text for i in stored.row]
         assert loaded.predict(texts) == [loaded.classes[i] for i in stored.predicted]
         np.testing.assert_allclose(loaded.scores(texts), stored.scores, atol=1e-5)
@@ -195,7 +194,8 @@ def test_scores_as_a_frame(finished):
 
 def test_planning_a_study_imports_nothing_heavy():
     script = """
-import sys, affectprep.study.launch
-print({"numba", "nltk", "scipy", "pandas", "keras", "snakemake"} & sys.modules.keys())
+import sys, affectprep.workflow.launch
+heavy = {"numba", "nltk", "scipy.special", "sklearn", "pandas", "keras", "snakemake"}
+print(heavy & sys.modules.keys())
 """
     assert tiny.command(sys.executable, "-c", script).stdout == "set()\n"

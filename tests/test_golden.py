@@ -10,14 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from affectprep import embeddings
-from affectprep.classifiers.inputs import word_lists
-from affectprep.classifiers.predictions import Predictions
-from affectprep.embeddings.settings import TYPES
+from affectprep.embeddings.base import embedding_types
 from affectprep.files import digest, file_digest, read_arrays, read_json
-from affectprep.study.plan import CELL_VERSION
-from affectprep.study.stages import STAGES
-from affectprep.study.store import ancestry
+from affectprep.store.entry import ancestry
+from affectprep.store.stages import STAGES
+from affectprep.study.cells import CELL_VERSION
 from affectprep.text import engine
 from affectprep.text.recipes import RECIPES
 from tests import tiny
@@ -57,10 +54,8 @@ def observed(lexicons):
         return [observe(entry) for entry in entries if entry.stage == stage]
 
     def vectors(entry):
-        model = embeddings.load(entry.job["model"], entry.path)
-        return (
-            model.features([["good"]]) if entry.job["model"].contextual else model.vectors(["good"])
-        )
+        model = entry.load()
+        return model.features([["good"]]) if entry.model.reader else model.vectors(["good"])
 
     def numbers(arrays):
         return [round(float(x), 5) for array in arrays for x in np.ravel(array)[:3]]
@@ -74,12 +69,13 @@ def observed(lexicons):
             each("splits", lambda e: read_arrays(e.path / "splits.npz")["roles"].tolist())
         ),
         "annotated": digest(
-            [word_lists(annotated), annotated.tags.tolist(), annotated.sentences.tolist()]
+            [annotated.words(), annotated.tags.tolist(), annotated.sentences.tolist()]
         ),
         "tokens": digest(
             {
                 name: list(engine.apply(annotated, r, lexicons).lines())
                 for name, r in RECIPES.items()
+                if not r.raw
             }
         ),
         "audits": digest(each("audits", lambda e: e.record()["audit"])),
@@ -87,7 +83,7 @@ def observed(lexicons):
         "cooccurrences": digest(each("cooccurrences", lambda e: file_digest(e.path / "pairs.bin"))),
         "embeddings": numbers(each("embeddings", vectors)),
         "features": numbers(each("features", lambda e: np.load(e.path / "features.npy"))),
-        "runs": numbers(each("runs", lambda e: Predictions.load(e.path).scores)),
+        "runs": numbers(each("runs", lambda e: e.predictions().scores)),
         "cells": numbers(
             [
                 results.of(results.plan.cell("linear/naive-bayes/basic/reviews")).data[
@@ -99,7 +95,7 @@ def observed(lexicons):
 
 
 def test_no_output_changes_without_its_version(project, lexicons):
-    versions = {name: stage.version for name, stage in STAGES.items()} | {"cells": CELL_VERSION}
+    versions = {stage.stage: stage.version for stage in STAGES.values()} | {"cells": CELL_VERSION}
     found = observed(lexicons)
     if os.environ.get("UPDATE_GOLDEN"):
         GOLDEN.write_text(
@@ -130,5 +126,5 @@ def test_nor_do_our_word_vectors_on_text_of_several_pieces(tmp_path, kind, versi
     text = corpus(tmp_path, list(tiny.forum(9000)))
     settings = {"backend": "numba", "dimensions": 4, "epochs": 1}
     found = trained(tmp_path / "model", text, kind, **settings)[0]
-    assert TYPES[kind](type=kind, **settings).version == version
+    assert embedding_types()[kind](type=kind, **settings).version == version
     assert found.matrix[0] == pytest.approx(first_vector, abs=2e-4)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from affectprep.commands.clean import clean
-from affectprep.commands.predict import predict
+from affectprep.cli.clean import clean
+from affectprep.cli.predict import predict
 from affectprep.errors import UserError
 from affectprep.sources.own import read_own
 from tests import tiny
@@ -35,7 +35,7 @@ def given(monkeypatch):
             texts.extend(more)
             return np.tile([0.25, 0.75], (len(more), 1))
 
-    monkeypatch.setattr("affectprep.commands.predict.Model", Model)
+    monkeypatch.setattr("affectprep.cli.predict.Model", Model)
     return texts
 
 

@@ -15,16 +15,13 @@ from pathlib import Path
 import pytest
 import yaml
 
-from affectprep.analysis.results import Results
-from affectprep.commands.init import SNAKEFILE
+from affectprep.cli.init import SNAKEFILE
 from affectprep.errors import UserError
-from affectprep.jobs import build, fetch_unknown
-from affectprep.jobs.cells import write_cell
 from affectprep.sources.fetch import fetch
 from affectprep.sources.reading import read
 from affectprep.sources.records import sources
-from affectprep.study.plan import Plan
-from affectprep.study.store import ancestry
+from affectprep.store.building import build_all as build_all
+from affectprep.study.running import run as run
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -103,23 +100,6 @@ def enter_copy(template, folder, monkeypatch):
     shutil.copytree(template, folder, dirs_exist_ok=True, copy_function=copy_file)
     monkeypatch.chdir(folder)
     return folder
-
-
-def build_all(goals):
-    for entry in ancestry(list(goals), through_finished=False):
-        if not entry.path.exists():
-            build(entry)
-
-
-def run(study):
-    """All the jobs up to the cells, in this process."""
-    plan = Plan.of(study)
-    if fetch_unknown(plan.goals(plan.default_tables)):
-        plan = Plan.of(study)
-    build_all(plan.goals(plan.default_tables) + plan.audits)
-    for cell in plan.default_cells:
-        write_cell(cell, plan.cell_path(cell))
-    return Results(plan)
 
 
 def environment(**extra):

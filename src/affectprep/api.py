@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from affectprep.errors import UserError
 from affectprep.exports.model import Model
+from affectprep.extras import naming_extras
 from affectprep.files import FORMAT
+from affectprep.sources.lexicons import shared_lexicons
 from affectprep.study.config import recipe_of
+from affectprep.text.blocks import in_blocks
 from affectprep.text.engine import clean
-from affectprep.text.lexicons import Lexicons
-from affectprep.text.raw import in_blocks
 from affectprep.text.recipes import Recipe
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -38,8 +41,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Iterable[str]) -> list[str]:
         recipe = self._resolved()
-        lexicons = Lexicons(own=recipe.lists)
-        return [line for block in in_blocks(_texts(X)) for line in clean(block, recipe, lexicons)]
+        lexicons = shared_lexicons(recipe.lists)
+        with naming_extras():
+            blocks = in_blocks(_texts(X))
+            return [line for block in blocks for line in clean(block, recipe, lexicons)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -51,8 +56,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return recipe_of(self.recipe, Path(self.study) if self.study else None)
 
 
-def read_scores(folder: str | Path) -> pd.DataFrame:
+def read_scores(folder: str | Path) -> "pd.DataFrame":
     """The `scores.csv` of a study's folder, such as `results/quick`: one row for each cell."""
+    import pandas as pd
+
     names = ("table", "corpus", "model", "row", "dataset", "classifier")
     scores = pd.read_csv(Path(folder, "scores.csv"), converters=dict.fromkeys(names, str))
     if (scores["format"] > FORMAT).any():

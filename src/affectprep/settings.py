@@ -1,9 +1,12 @@
 """The base of everything that a study file can set."""
 
+import pkgutil
 import re
-from typing import Annotated, Any
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from affectprep.errors import unknown
 
@@ -15,11 +18,8 @@ def _path_safe(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_path_safe)]
-
-
-def unlisted_default(value: Any) -> Any:
-    """At this default a setting is no part of a digest, so entries stored without it stay valid."""
-    return Field(value, exclude_if=lambda given: given == value)
+Device = Literal["cpu", "gpu", "tpu"]
+Facts = dict[str, Any]  # what a job found out, for its record
 
 
 class Settings(BaseModel):
@@ -33,3 +33,57 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(unknown("key", str(key), cls.model_fields))
         return {} if data is None else data
+
+
+@dataclass(frozen=True)
+class Added:
+    """Marks a setting that is newer than some stored results: `Annotated[int, Added(was=1)]`.
+
+    `was` is the value that gives the behaviour of before, whatever the default is or becomes.
+    """
+
+    was: Any
+
+
+class Component(Settings):
+    """An embedding or a classifier. Its fields are the keys of a study file."""
+
+    version: ClassVar[int] = 1  # raise it when the output changes under the same settings
+    usage: ClassVar[frozenset[str]] = frozenset()  # the settings that change no output
+
+    type: str
+
+    @property
+    def extras(self) -> set[str]:
+        """The pip extras that it needs."""
+        return set()
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides its output. No default has a part in it."""
+        as_before = {name for name, was in self._added().items() if getattr(self, name) == was}
+        found = self.model_dump(mode="json", exclude={*self.usage, *as_before})
+        return found | {"version": self.version} if self.version > 1 else found
+
+    @classmethod
+    def as_stored(cls, settings: dict[str, Any]) -> Self:
+        """From settings that an earlier version may have written."""
+        return cls(**cls._added() | settings)
+
+    @classmethod
+    def _added(cls) -> dict[str, Any]:
+        marks = ((name, mark) for name, f in cls.model_fields.items() for mark in f.metadata)
+        return {name: mark.was for name, mark in marks if isinstance(mark, Added)}
+
+
+C = TypeVar("C", bound=type[Component])
+
+
+def types_in(package: str, base: C) -> dict[str, C]:
+    """The components that a package's modules define, by the names that their `type` allows."""
+    found: dict[str, C] = {}
+    for module in pkgutil.iter_modules(import_module(package).__path__, f"{package}."):
+        for value in vars(import_module(module.name)).values():
+            if isinstance(value, type(base)) and issubclass(value, base):
+                names = get_args(value.model_fields["type"].annotation)
+                found |= dict.fromkeys(names if value.__module__ == module.name else (), value)
+    return found

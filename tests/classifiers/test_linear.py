@@ -6,7 +6,8 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from affectprep.classifiers.linear import count_matrix, fit_linear
+from affectprep.classifiers.base import Fold, Texts
+from affectprep.classifiers.linear import Linear
 from affectprep.text.tokenizer import tokenize
 from tests import tiny
 
@@ -21,14 +22,16 @@ PEERS = {
 @pytest.mark.parametrize("kind", PEERS)
 def test_predictions_equal_a_plain_pipelines(kind, classes):
     tokens = tokenize([*tiny.forum(298), "", "Unseen WORDS !"]).written()
-    lines, counts = list(tokens.lines()), count_matrix(tokens)
+    lines, classifier = list(tokens.lines()), Linear(type=kind)
     labels = np.array([len(line) % classes for line in lines])
     peer = make_pipeline(TfidfVectorizer(analyzer=str.split), PEERS[kind]).fit(
         lines[:200], labels[:200]
     )
-    model = fit_linear(kind, counts[:200], labels[:200])
-    assert (model.scores(counts[200:]).argmax(axis=1) == peer.predict(lines[200:])).all()
-    assert len(model.features) == len(peer[0].vocabulary_)
+    x, rows = classifier.encode(Texts(tokens)), np.arange(300)
+    fitted = classifier.fit(x, Fold(rows[:200], rows[:0], labels, classes), 0)
+    predicted = classifier.scores(fitted.weights, x, rows[200:]).argmax(axis=1)
+    assert (predicted == peer.predict(lines[200:])).all()
+    assert fitted.facts["features"] == len(peer[0].vocabulary_)
 
 
 def test_a_run_that_predicts_one_class_is_flagged(finished):

@@ -3,15 +3,15 @@ import sys
 import numpy as np
 import pytest
 
-from affectprep.classifiers import lstm, small_products
-from affectprep.classifiers.inputs import (
+from affectprep.classifiers.base import Fold
+from affectprep.classifiers.lstm import Authors, Lstm, padding, small_products
+from affectprep.classifiers.lstm import training as lstm
+from affectprep.embeddings.token_vectors import (
     Lookup,
-    as_the_authors,
-    random_vectors,
-    static_inputs,
+    by_type,
+    random_like,
     with_placeholder,
 )
-from affectprep.classifiers.settings import Authors, Lstm
 from affectprep.errors import UserError
 from affectprep.text.tokenizer import tokenize
 from affectprep.text.tokens import offsets_of
@@ -81,16 +81,20 @@ def test_an_unknown_word_takes_a_step():
 def fitted(settings, seed=0, inputs=None):
     inputs = inputs or texts([4] * 400)
     labels = (inputs.ids[3:-1:4] % 2).astype(np.int16)
-    result = lstm.fit(settings, inputs, labels, np.arange(300), np.arange(300, 400), seed)
-    return result, lstm.logits(result.trainer, inputs, np.arange(300, 400)), labels[300:]
+    result = lstm.fit(settings, inputs, Fold(np.arange(300), np.arange(300, 400), labels, 2), seed)
+    trainer = lstm.make_trainer(settings, result.weights, 0)
+    return result, lstm.logits(trainer, inputs, np.arange(300, 400)), labels[300:]
 
 
 def test_it_learns_repeats_by_seed_and_restores_the_best_epoch():
     settings = Lstm(units=32, learning_rate=0.1, epochs=100, batch=32, min_delta=0.01)
     result, logits, labels = fitted(settings)
     assert np.mean((logits[:, 0] > 0) == labels) > 0.85
-    assert len(result.losses) == result.best_epoch + settings.patience
-    assert lstm.loss(logits, labels)[0] == result.losses[result.best_epoch - 1]
+    assert len(result.facts["validation_losses"]) == result.facts["best_epoch"] + settings.patience
+    assert (
+        lstm.loss(logits, labels)[0]
+        == result.facts["validation_losses"][result.facts["best_epoch"] - 1]
+    )
     assert (fitted(settings)[1] == logits).all()
     assert (fitted(settings, seed=1)[1] != logits).any()
 
@@ -106,15 +110,15 @@ def test_keras_learns_a_mix_of_layers():
     inputs = texts([4] * 400, shape=(3, 10))
     inputs.table[:, 1:] = 0  # only the first layer says anything
     result, *_ = fitted(Lstm(trainer="keras", units=8, learning_rate=0.03, epochs=3), inputs=inputs)
-    assert result.trainer.get_weights()["mix"].argmax() == 0
+    assert result.weights["mix"].argmax() == 0
 
 
 def test_the_authors_keep_the_last_training_words_and_pad_without_a_mask():
     tokens = tokenize(["a b " * 60 + "c", "a new c"])
-    inputs = static_inputs(tokens, np.arange(1, 5, dtype=np.float32)[:, None])
-    table, ids, lengths = as_the_authors(tokens, inputs, np.array([0]), classes=2).batch(
-        np.arange(2)
-    )
+    inputs = by_type(tokens, np.arange(1, 5, dtype=np.float32)[:, None])
+    table, ids, lengths = padding.padded(
+        tokens, inputs, padding.common_words(tokens, np.array([0])), 2
+    ).batch(np.arange(2))
     assert lengths.tolist() == [100, 100]
     assert table[ids, 0].tolist() == [2, *[1, 2] * 49, 3, 1, 3, *[0] * 98]
     assert np.isfinite(fitted(Authors(units=4, epochs=1))[1]).all()
@@ -122,12 +126,12 @@ def test_the_authors_keep_the_last_training_words_and_pad_without_a_mask():
 
 def test_random_vectors_have_the_trained_ones_size_and_scale():
     inputs = texts([20] * 50)
-    vectors = random_vectors(
-        1000,
+    vectors = random_like(
         Lookup(inputs.table * 5, inputs.ids, inputs.starts, inputs.lengths),
+        tokenize([" ".join(map(str, range(1000)))]),
         np.arange(50),
         seed=0,
-    )
+    ).table[:-1]
     assert vectors.shape == (1000, 10)
     assert vectors.std() == pytest.approx(5, rel=0.1)
 
@@ -136,7 +140,7 @@ def test_a_numba_run_does_not_import_tensorflow(finished):
     script = """
 import sys
 from pathlib import Path
-from affectprep.jobs import build
+from affectprep.store.building import build
 from affectprep.study.plan import Plan
 build(Plan.of(Path("config.yaml")).cell("main/cbow/basic/reviews").runs[0])
 print(sorted({"numba", "tensorflow", "keras", "gensim", "sklearn"} & sys.modules.keys()))

@@ -1,8 +1,5 @@
-from affectprep import embeddings
-from affectprep.embeddings.cooccurrence import count_shard
-from affectprep.embeddings.settings import TYPES
-from affectprep.text.blocks import Corpus, write_shard
-from affectprep.text.raw import in_blocks
+from affectprep.embeddings.base import Training, embedding_types
+from affectprep.text.blocks import Corpus, in_blocks, write_shard
 from affectprep.text.tokenizer import tokenize
 
 
@@ -19,16 +16,14 @@ def corpus(folder, documents, shards=1, block=10**9):
 
 
 def job(folder, text, kind, seed=1, **settings):
-    model = TYPES[kind](type=kind, **settings)
+    model = embedding_types()[kind](type=kind, **settings)
     folder.mkdir()
     prepared = []
-    for shard in text.shards if kind == "glove" else ():
+    for shard in text.shards if model.preparation else ():
         prepared.append(folder / shard.name)
         prepared[-1].mkdir()
-        count_shard(
-            text, Corpus([shard]), prepared[-1], model.window, model.min_count, model.memory_mb
-        )
-    return embeddings.Training(
+        model.preparation.run(text, Corpus([shard]), prepared[-1])
+    return Training(
         model, text, seed, model.threads, folder, folder.parent / "checkpoints", prepared
     )
 
@@ -36,5 +31,5 @@ def job(folder, text, kind, seed=1, **settings):
 def trained(*arguments, **settings):
     """The embedding, and the facts of its training."""
     training = job(*arguments, **settings)
-    facts = embeddings.module_of(training.settings).train(training)
-    return embeddings.module_of(training.settings).load(training.settings, training.folder), facts
+    facts = training.settings.train(training)
+    return training.settings.load(training.folder), facts

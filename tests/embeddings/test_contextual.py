@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pytest
 
-from affectprep import embeddings
-from affectprep.classifiers.predictions import Predictions
-from affectprep.embeddings import bert_examples, wordpiece
+from affectprep.embeddings.bert import Bert, wordpiece
+from affectprep.embeddings.bert import examples as bert_examples
+from affectprep.embeddings.elmo import Elmo
 from affectprep.errors import UserError
 from affectprep.exports.model import Model
 from affectprep.exports.write import export
@@ -70,7 +70,7 @@ def test_a_head_start_takes_a_small_bert_past_unigrams_on_real_text(tmp_path):
 
 
 def test_elmo_never_sees_the_token_it_predicts():
-    from affectprep.embeddings import elmo
+    from affectprep.embeddings.elmo import training as elmo
 
     stream = np.arange(2 * 13)
     batch = elmo.batches(stream[:, None], stream, rows=2, unroll=4, steps=3)
@@ -78,7 +78,7 @@ def test_elmo_never_sees_the_token_it_predicts():
     assert (batch["next"] == shown + np.array([1, -1])[:, None]).all()
     assert (shown[2:, :, 0] == batch["next"][:-2, :, -1]).all()  # each row goes on where it stopped
 
-    settings = embeddings.settings.Elmo(type="elmo", **SMALL["elmo"])
+    settings = Elmo(type="elmo", **SMALL["elmo"])
     reader = elmo.Features(settings, elmo.Encoder(settings))
     a, b = (reader.layers([["a", "b", word, "d", "e"]]) for word in ("c", "other"))
     differs = np.abs(a - b)[:, -1].reshape(5, 2, -1).max(axis=-1) > 1e-6
@@ -132,7 +132,7 @@ def test_the_vocabulary_is_repeatable(tmp_path):
 
 @pytest.mark.parametrize("kind", SMALL)
 def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kind):
-    from affectprep.embeddings import pretraining
+    from affectprep.embeddings.neural import pretraining
 
     small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8}
     text, save = corpus(tmp_path, DOCUMENTS), pretraining._save
@@ -162,12 +162,11 @@ def test_it_trains_on_two_virtual_devices(tmp_path, kind, backend):
     script = f"""
 import keras
 from pathlib import Path
-from affectprep import embeddings
 from tests.embeddings.helpers import corpus, job
 from tests.embeddings.test_contextual import DOCUMENTS, SMALL
 folder, settings = Path({str(tmp_path)!r}), SMALL["{kind}"] | {{"batch": 32, "devices": 2}}
 training = job(folder / "model", corpus(folder, DOCUMENTS), "{kind}", **settings)
-facts = embeddings.module_of(training.settings).train(training)
+facts = training.settings.train(training)
 print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts["unigram_loss"])
 """
     environment = tiny.environment(KERAS_BACKEND=backend)
@@ -192,7 +191,7 @@ def test_kept_and_streamed_features_give_the_same_run_and_export(project):
         for limit in (1, 0)
     ]
     assert ["features" in run.inputs for run in runs] == [True, False]
-    kept, streamed = (Predictions.load(run.path) for run in runs)
+    kept, streamed = (run.predictions() for run in runs)
     np.testing.assert_allclose(kept.scores, streamed.scores, atol=5e-3)
     export(runs[0], project / "model")
     rows = read_own(project / "reviews.csv").rows
@@ -204,17 +203,13 @@ def test_kept_and_streamed_features_give_the_same_run_and_export(project):
 def test_the_papers_sizes_have_the_originals_parameters():
     import keras
 
-    from affectprep.embeddings import bert, elmo
+    from affectprep.embeddings.bert import training as bert
+    from affectprep.embeddings.elmo import training as elmo
 
     with keras.StatelessScope(initialize_variables=False):
-        assert (
-            bert._backbone(embeddings.settings.Bert(type="bert"), 30_000).count_params()
-            == 334_607_360
-        )
+        assert bert._backbone(Bert(type="bert"), 30_000).count_params() == 334_607_360
     keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
-    assert elmo.Encoder(embeddings.settings.Elmo(type="elmo")).count_params() == pytest.approx(
-        93.6e6, rel=0.005
-    )
+    assert elmo.Encoder(Elmo(type="elmo")).count_params() == pytest.approx(93.6e6, rel=0.005)
 
 
 def test_a_hugging_face_bert_fills_a_cell(project):

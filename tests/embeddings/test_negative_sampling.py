@@ -6,9 +6,8 @@ from gensim.models import Word2Vec as Gensim
 from scipy.special import expit
 
 from affectprep.compiled import aligned_zeros
-from affectprep.embeddings import negative_sampling
-from affectprep.embeddings.negative_sampling import Examples
-from affectprep.embeddings.settings import FastText, Word2Vec
+from affectprep.embeddings.word2vec import Word2Vec, negative_sampling
+from affectprep.embeddings.word2vec.negative_sampling import Examples
 from tests import tiny
 from tests.embeddings.helpers import corpus, trained
 
@@ -120,13 +119,6 @@ def test_only_the_seed_changes_it_and_threads_learn_too(tmp_path, monkeypatch):
     assert (matrix("b", shards=3) == first).all()
     assert (matrix("c", seed=2) != first).all()
     assert np.corrcoef(threaded.ravel(), first.ravel())[0, 1] > 0.9
-
-
-def test_gensim_embeddings_keep_their_identity():
-    for settings, kind, version in (Word2Vec, "skipgram", 1), (FastText, "fasttext-cbow", 2):
-        assert "backend" not in settings(type=kind).model_dump()
-        assert settings(type=kind).version == version
-        assert settings(type=kind, backend="numba").model_dump()["backend"] == "numba"
 
 
 @pytest.mark.parametrize("shape", [(1, 8), (3, 104), (2, 5000, 2, 104)])

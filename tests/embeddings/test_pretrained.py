@@ -6,8 +6,7 @@ import h5py
 import numpy as np
 import pytest
 
-from affectprep.embeddings import pretrained
-from affectprep.embeddings.settings import TYPES
+from affectprep.embeddings.base import embedding_types
 from affectprep.errors import UserError
 from affectprep.report.outputs import grids
 from tests import tiny
@@ -18,10 +17,10 @@ BINARY = (
 
 
 def taken(tmp_path, kind, origin):
-    settings = TYPES[kind](type=kind, **({"path": origin} if kind == "vectors" else {}))
+    settings = embedding_types()[kind](type=kind, **({"path": origin} if kind == "vectors" else {}))
     (tmp_path / "out").mkdir()
-    pretrained.take(settings, origin, tmp_path / "out")
-    return pretrained.load(settings, tmp_path / "out")
+    settings.take(origin, tmp_path / "out")
+    return settings.load(tmp_path / "out")
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from gensim.models.fasttext import ft_ngram_hashes
 from gensim.models.fasttext_inner import ft_hash_bytes
 
-from affectprep.embeddings import cooccurrence
+from affectprep.embeddings.glove import cooccurrence
 from affectprep.embeddings.probes import probes, rated_pairs
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
+from affectprep.embeddings.word2vec.fasttext import buckets_of
 from affectprep.errors import UserError
 from affectprep.text.recipes import RECIPES
 from tests import tiny
@@ -149,3 +151,9 @@ def test_probes_agree_with_gensim(tmp_path, lexicons):
         theirs.similarity("happy", "joy") > theirs.similarity("happy", "sad")
     )
     assert probes(WordVectors(tmp_path), RECIPES["stem"], lexicons)["happy-joy"] is None  # "happi"
+
+
+@pytest.mark.parametrize("sizes", [(3, 3), (1, 2), (3, 6), (5, 3)])
+def test_ngrams_fall_into_gensims_buckets(sizes):
+    for word in ("a", "meals", "café", "😀x日本", "<a>"):
+        assert buckets_of(word, *sizes, 1000) == ft_ngram_hashes(word, *sizes, 1000)

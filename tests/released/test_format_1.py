@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import affectprep
-from affectprep.commands.report import report
+from affectprep.cli.report import report
 from affectprep.files import file_digest
 from tests import tiny
 

@@ -3,17 +3,17 @@ import io
 import shutil
 from pathlib import Path
 
-from affectprep.analysis.results import Results
-from affectprep.commands.report import report
-from affectprep.jobs import cells
+from affectprep.cli.report import report
 from affectprep.report import outputs
 from affectprep.report.grid import Grid, Value, comma_separated, markdown
 from affectprep.report.latex import latex
 from affectprep.report.page import write_report
 from affectprep.report.sizes import sizes
+from affectprep.store.building import cells
 from affectprep.study import ledger
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
+from affectprep.study.results import Results
 from tests import tiny
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"> </td> \\input{x} $a_b$ 100% | [a](b)'

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from affectprep.errors import UserError
+from affectprep.sources.raw import read_documents
 from affectprep.sources.records import sources
 from affectprep.study.plan import Plan
-from affectprep.text.raw import read_documents
 from tests import tiny
 
 SSWE = tiny.config(models=["sswe"], tables={"main": {"controls": False}}, claims={}, replicates=1)

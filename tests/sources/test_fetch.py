@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from affectprep.commands import storage
+from affectprep.cli import storage
 from affectprep.errors import UserError
 from affectprep.files import visible_files
 from affectprep.sources import conda, download

@@ -1,6 +1,6 @@
 import pytest
 
-from affectprep.commands.inspect import describe
+from affectprep.cli.inspect import describe
 from affectprep.errors import UserError
 from affectprep.sources.own import read_own
 

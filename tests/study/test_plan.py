@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from affectprep.report import published
+from affectprep.store.entry import ancestry
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
-from affectprep.study.store import ancestry
 from tests import tiny
 
 
@@ -74,8 +74,7 @@ def paper():
 
 def sides(cell, candidate=0):
     run = list(cell.candidates.values())[candidate][0]
-    corpus = run.inputs["embedding"][0].inputs["tokens"][0]
-    return set(corpus.job["recipe"].factors), set(run.inputs["tokens"][0].job["recipe"].factors)
+    return set(run.embedding.tokens[0].recipe.factors), set(run.tokens.recipe.factors)
 
 
 def test_placements_and_the_shared_stemming(paper):

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from affectprep.sources.lexicons import cached_lexicons
 from affectprep.study.config import recipe_of
 from affectprep.text.engine import clean, explain
 from affectprep.text.factors import FACTORS
@@ -175,7 +176,9 @@ def test_a_recipe_needs_only_the_lists_that_it_declares(lexicons, tmp_path, name
 
 def test_packaged_lists_need_no_build(tmp_path, monkeypatch):
     monkeypatch.setenv("AFFECTPREP_CACHE", str(tmp_path))
-    assert clean(["no thx"], combine(["tweet-slang", "tweet-not"]), Lexicons()) == ["no NOT_thanks"]
+    assert clean(["no thx"], combine(["tweet-slang", "tweet-not"]), Lexicons(cached_lexicons)) == [
+        "no NOT_thanks"
+    ]
     assert list(tmp_path.iterdir()) == []
 
 

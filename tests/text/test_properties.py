@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from affectprep.sources.raw import raw_blocks, write_documents
 from affectprep.text import engine
 from affectprep.text.audit import Audit
 from affectprep.text.blocks import Corpus, blocks_of, write_shard
 from affectprep.text.factors import FACTORS
-from affectprep.text.raw import raw_blocks, write_documents
 from affectprep.text.recipes import RECIPES, combine
 from tests import tiny
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from affectprep.commands.report import report
-from affectprep.commands.storage import prune
+from affectprep.cli.report import report
+from affectprep.cli.storage import prune
 from affectprep.files import file_digest
 from affectprep.report.outputs import write_scores
 from affectprep.study.plan import Plan

@@ -9,7 +9,7 @@ import pytest
 
 from affectprep.errors import UserError
 from affectprep.files import read_json
-from affectprep.jobs import build
+from affectprep.store.building import build
 from affectprep.study.plan import Plan
 from affectprep.text.blocks import Corpus
 from tests import tiny
@@ -55,7 +55,7 @@ def test_a_truncated_or_foreign_file_is_reported_by_name(finished, role):
         plan.cell("main/cbow/post/reviews").runs[0],
         plan.cell("main/cbow/pre/reviews").runs[0],
     )
-    folder = run.input(role)
+    folder = getattr(run, role).path
     file = max(folder.glob("*.np?"), key=lambda path: path.stat().st_size)
     whole = file.read_bytes()
     damages = {
@@ -64,7 +64,7 @@ def test_a_truncated_or_foreign_file_is_reported_by_name(finished, role):
     }
     if role != "splits":
         damages[folder / "entry.json"] = lambda: shutil.copytree(
-            other.input(role), folder, dirs_exist_ok=True
+            getattr(other, role).path, folder, dirs_exist_ok=True
         )
     for path, damage in damages.items():
         file.write_bytes(whole)
@@ -82,8 +82,8 @@ def test_shards_never_mix_a_damaged_source_with_its_replacement(project, monkeyp
     annotated = Plan.of(tiny.config(corpora__news={"shards": 2})).entries.annotated(
         "corpus", "news"
     )
-    first, second = annotated[0].inputs["text"]
-    build(source := first.inputs["source"][0])
+    first, second = annotated[0].text
+    build(source := first.source)
     file = source.path / "files/articles3.csv"
     file.write_text(file.read_text().replace("good", "evil"))
     build(second)

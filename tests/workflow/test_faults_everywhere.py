@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from affectprep.study.stages import STAGES
+from affectprep.store.stages import STAGES
 from tests import tiny
 from tests.embeddings.test_contextual import SMALL
 
@@ -31,7 +31,7 @@ STUDY = tiny.config(
 )
 # What shows that a job of each rule has begun.
 SIGNS = [
-    *(f"store/{stage}/.*.partial" for stage in STAGES),
+    *(f"store/{stage.stage}/.*.partial" for stage in STAGES.values()),
     *(f"tiny/logs/{log}.log" for log in ("cells/*/*/*/*", "tables/*", "scores", "claims", "audit")),
     "tiny/.figures.*.partial",
 ]

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import affectprep
-from affectprep.commands.report import report
-from affectprep.commands.storage import prune
+from affectprep.cli.report import report
+from affectprep.cli.storage import prune
 from affectprep.errors import UserError
 from affectprep.files import file_digest, read_json, write_json
 from affectprep.study.plan import Plan
@@ -117,7 +117,7 @@ def test_pruning_changes_nothing_in_the_report(finished):
 def test_a_damaged_embedding_is_mended_as_the_message_says(finished):
     run = Plan.of(tiny.config()).cell("main/cbow/post/reviews").runs[0]
     report(tiny.config())
-    embedding = run.input("embedding")
+    embedding = run.embedding.path
     (embedding / "vectors.npy").write_bytes(b"damaged")
     assert f"Delete {embedding} " in tiny.command("affectprep", "export", CELL, ok=False).stderr
     shutil.rmtree(embedding)
@@ -130,7 +130,7 @@ def test_a_damaged_embedding_is_mended_as_the_message_says(finished):
 
 def test_a_classifier_is_never_exported_with_other_vectors_than_it_learned_on(finished):
     run = Plan.of(tiny.config()).cell("main/cbow/post/reviews").runs[0]
-    (embedding,), other = run.inputs["embedding"], next(Path().glob("*/*/embeddings/*neg-seed1*"))
+    embedding, other = run.embedding, next(Path().glob("*/*/embeddings/*neg-seed1*"))
     (embedding.path / "entry.json").unlink()
     shutil.copy(other / "vectors.npy", embedding.path)  # as several threads might train it anew
     embedding.seal(embedding.path, {})

@@ -2,13 +2,11 @@ import csv
 import os
 import re
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
-import yaml
 
-from affectprep.commands.plan import estimate
+from affectprep.cli.plan import estimate
 from affectprep.files import read_json
 from affectprep.study.plan import Plan
 from tests import tiny
@@ -74,7 +72,7 @@ def test_a_models_part_of_a_table_is_its_cells_and_the_controls(project):
 
 def test_the_number_of_shards_changes_no_vector(project, finished_template):
     plan = Plan.of(tiny.config(corpora__forum__shards=3))
-    embedding = plan.entries.embedding("cbow", "forum", "basic", "basic", 1)
+    embedding = plan.entries.trained("cbow", "forum", "basic", "basic", 1)
     tiny.build_all([embedding])
     assert [read_json(p)["documents"] > 400 for p in Path().glob("*/*/texts/*/entry.json")] == [
         True
@@ -87,7 +85,7 @@ def test_replicates_differ(finished):
     runs = Plan.of(tiny.config()).cell("main/cbow/basic/reviews").runs
     for entries, name in (
         (runs, "predictions.npz"),
-        ([run.inputs["embedding"][0] for run in runs], "vectors.npy"),
+        ([run.embedding for run in runs], "vectors.npy"),
     ):
         assert len({entry.record()["files"][name] for entry in entries}) == 2
 
@@ -153,15 +151,9 @@ def test_a_cell_of_the_paper_plans_its_own_chain_and_nothing_of_the_default(tmp_
     assert ("table15" in rules, "main" in rules) == (True, False)
 
 
-def test_the_conda_environments_have_the_projects_pins():
-    project = tomllib.loads((tiny.ROOT / "pyproject.toml").read_text())["project"]
-    pins = {*project["dependencies"], *project["optional-dependencies"]["jax"]}
-    found = {
-        path.stem: {
-            re.sub(r"\[.*\]", "", pin)
-            for pin in yaml.safe_load(path.read_text())["dependencies"][-1]["pip"]
-        }
-        for path in tiny.ROOT.glob("envs/*.yaml")
-    }
-    assert found["gpu"] == found["tpu"] < found["cpu"] <= pins
-    assert all(pin.startswith(("snakemake", "typer")) for pin in pins - found["cpu"])
+def test_the_rules_keep_their_names_and_docstrings(project):
+    listed = snakemake("--list-rules").stdout
+    assert re.search(r"(?m)^fetch\n +Download and verify", listed)
+    assert {"embed_gpu", "features_gpu", "classify_tpu", "measure", "probe", "cell"} < set(
+        listed.split()
+    )

@@ -1,1 +1,1 @@
-"""The LSTM, the linear models and the controls."""
+"""The classifiers. Each is a module or folder here, with a subclass of `Classifier`."""

@@ -4,14 +4,15 @@ import re
 import struct
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from affectprep.embeddings.fasttext import SubwordVectors, save_gensim_vectors
-from affectprep.embeddings.settings import Model
+from affectprep.embeddings.base import Pretrained
 from affectprep.embeddings.vectors import WordVectors, save_vectors
+from affectprep.embeddings.word2vec.fasttext import SubwordVectors, save_gensim_vectors
 from affectprep.errors import UserError
+from affectprep.settings import Facts
 from affectprep.sources.archives import members
 from affectprep.sources.reading import read
 from affectprep.sources.records import sources
@@ -20,9 +21,41 @@ from affectprep.sources.vector_files import text_vectors
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 
 
-def take(settings: Model, origin: Path, folder: Path) -> dict[str, Any]:
-    if settings.type != "vectors":
-        return _save(read(sources()[settings.type], origin), folder)
+class PretrainedVectors(Pretrained):
+    @property
+    def width(self) -> int:
+        return 300
+
+    def load(self, folder: Path, threads: int = 1) -> WordVectors:
+        return SubwordVectors(folder) if (folder / "subwords.npy").exists() else WordVectors(folder)
+
+
+class PublishedVectors(PretrainedVectors):
+    opt_in = True
+
+    type: Literal["sswe", "ewe", "deepmoji"]
+
+    @property
+    def origin(self) -> str:
+        return self.type
+
+    def take(self, origin: Path, folder: Path) -> Facts:
+        return _save(read(sources()[self.type], origin), folder)
+
+
+class VectorFile(PretrainedVectors):
+    type: Literal["vectors"]
+    path: Path  # word2vec (text or binary), GloVe or fastText (.vec or .bin)
+
+    @property
+    def origin(self) -> Path:
+        return self.path
+
+    def take(self, origin: Path, folder: Path) -> Facts:
+        return _take_file(origin, folder)
+
+
+def _take_file(origin: Path, folder: Path) -> Facts:
     facts = None
     for file in members(origin):
         if facts:
@@ -51,11 +84,7 @@ def take(settings: Model, origin: Path, folder: Path) -> dict[str, Any]:
     return facts
 
 
-def load(settings: Model, folder: Path) -> WordVectors:
-    return SubwordVectors(folder) if (folder / "subwords.npy").exists() else WordVectors(folder)
-
-
-def _save(entries: Iterable[tuple[str, np.ndarray]], folder: Path) -> dict[str, Any]:
+def _save(entries: Iterable[tuple[str, np.ndarray]], folder: Path) -> Facts:
     """`basic` lower-cases, so a word that the file has only with capitals also serves that form."""
     vectors: dict[str, np.ndarray] = {}
     for word, vector in entries:

@@ -3,35 +3,67 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Literal, Self
 
-from affectprep.embeddings import Contextual
-from affectprep.embeddings.settings import PretrainedBert
+from pydantic import PositiveInt, model_validator
+
+from affectprep.embeddings.base import Pretrained
+from affectprep.embeddings.neural import Neural
+from affectprep.embeddings.token_vectors import Contextual
 from affectprep.errors import UserError
 from affectprep.files import link
+from affectprep.settings import Facts
+from affectprep.sources.records import Hub
 
 
-def take(settings: PretrainedBert, origin: Path, folder: Path) -> None:
-    name, weights = settings.name or origin, sorted(origin.glob("model*.safetensors*"))
-    if not weights or not all((origin / file).is_file() for file in ("config.json", "vocab.txt")):
-        raise UserError(f"{name} needs config.json, vocab.txt and model.safetensors.")
-    if (kind := json.loads((origin / "config.json").read_bytes()).get("model_type")) != "bert":
-        raise UserError(f"{name} is a model of the type '{kind}', not a BERT.")
-    for file in [*weights, *origin.glob("*config.json"), origin / "vocab.txt"]:
-        # A user's folder may be edited in place, which a link would pass on.
-        (shutil.copyfile if settings.path else link)(file, folder / file.name)
+class PretrainedBert(Neural, Pretrained):
+    reads_raw = True
 
+    type: Literal["pretrained-bert"]
+    name: str = ""  # on Hugging Face...
+    revision: str = "main"
+    path: Path | None = None  # ...or a folder in its layout
+    dimensions: PositiveInt = 768  # only for estimates
+    feature_layers: PositiveInt = 4
 
-def load(settings: PretrainedBert, folder: Path) -> Contextual:
-    from keras_hub.models import BertBackbone
-    from tokenizers import BertWordPieceTokenizer
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.name) == bool(self.path):
+            raise ValueError("give either a `name` or a `path`")
+        return self
 
-    from affectprep.embeddings.bert_features import Features
+    @property
+    def origin(self) -> Path | Hub:
+        return self.path or Hub(self.name, self.revision)
 
-    options = folder / "tokenizer_config.json"
-    lowercase = (
-        json.loads(options.read_bytes()).get("do_lower_case", True) if options.exists() else True
-    )
-    tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
-    return Features(
-        BertBackbone.from_preset(str(folder.resolve())), tokenizer, settings.feature_layers
-    )
+    @property
+    def width(self) -> int:
+        return self.dimensions
+
+    @property
+    def parameters(self) -> float:
+        return 144 * self.dimensions**2
+
+    def take(self, origin: Path, folder: Path) -> Facts:
+        name, weights = self.name or origin, sorted(origin.glob("model*.safetensors*"))
+        if not weights or not all((origin / f).is_file() for f in ("config.json", "vocab.txt")):
+            raise UserError(f"{name} needs config.json, vocab.txt and model.safetensors.")
+        if (kind := json.loads((origin / "config.json").read_bytes()).get("model_type")) != "bert":
+            raise UserError(f"{name} is a model of the type '{kind}', not a BERT.")
+        for file in [*weights, *origin.glob("*config.json"), origin / "vocab.txt"]:
+            # A user's folder may be edited in place, which a link would pass on.
+            (shutil.copyfile if self.path else link)(file, folder / file.name)
+        return {}
+
+    def load_model(self, folder: Path) -> Contextual:
+        from keras_hub.models import BertBackbone
+        from tokenizers import BertWordPieceTokenizer
+
+        from affectprep.embeddings.bert.features import Features
+
+        file = folder / "tokenizer_config.json"
+        options = json.loads(file.read_bytes()) if file.exists() else {}
+        lowercase = options.get("do_lower_case", True)
+        tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
+        backbone = BertBackbone.from_preset(str(folder.resolve()))
+        return Features(backbone, tokenizer, self.feature_layers)

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.stats import spearmanr
 
-from affectprep.embeddings import Static
+from affectprep.embeddings.vectors import WordVectors
 from affectprep.text.engine import clean
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.recipes import RECIPES, Recipe
@@ -15,8 +14,10 @@ from affectprep.text.recipes import RECIPES, Recipe
 RATINGS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}  # gensim ships them
 
 
-def probes(embedding: Static, recipe: Recipe, lexicons: Lexicons) -> dict[str, Any]:
+def probes(embedding: WordVectors, recipe: Recipe, lexicons: Lexicons) -> dict[str, Any]:
     """Words are stemmed or lemmatised if the corpus was. None stands for "no vector"."""
+    from scipy.stats import spearmanr
+
     matching = RECIPES["basic"].matched_to(recipe)
 
     def cosines(pairs: list[Any]) -> np.ndarray:

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from affectprep.embeddings.token_vectors import Lookup, by_type
 from affectprep.errors import UserError
 from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.sources.archives import members
+from affectprep.sources.vector_files import text_vectors
 from affectprep.text.tokens import Tokens, offsets_of
 
 
@@ -22,6 +25,26 @@ class WordVectors:
         found = np.zeros((len(words), self.matrix.shape[1]), np.float32)
         found[rows >= 0] = self.matrix[rows[rows >= 0]]
         return found
+
+    def of(self, tokens: Tokens) -> Lookup:
+        return by_type(tokens, self.vectors(tokens.types))
+
+    def write_text(self, path: Path) -> None:
+        """With nine digits, which give back the same float32."""
+        numbers = " %.9g" * self.matrix.shape[1]
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.write(f"{len(self.words)} {self.matrix.shape[1]}\n")
+            for word, row in zip(self.words, self.matrix, strict=True):
+                file.write(word + numbers % tuple(row.tolist()) + "\n")
+
+
+class TextVectors(WordVectors):
+    """From a file that `write_text` wrote."""
+
+    def __init__(self, path: Path) -> None:
+        self.words, rows = map(list, zip(*text_vectors(members(path)), strict=True))
+        self.index = dict(zip(self.words, range(len(self.words)), strict=True))
+        self.matrix = np.array(rows)
 
 
 def save_vectors(folder: Path, words: list[str], matrix: np.ndarray) -> None:

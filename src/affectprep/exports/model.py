@@ -1,6 +1,5 @@
 """An export, ready to label new text."""
 
-import os
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,21 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from affectprep import embeddings
-from affectprep.classifiers import inputs, lstm
-from affectprep.classifiers.settings import Lstm
-from affectprep.embeddings.settings import TYPES
-from affectprep.errors import UserError
+from affectprep.classifiers.base import Texts, classifier_types
+from affectprep.embeddings.base import Loaded, embedding_types
+from affectprep.errors import UserError, unknown
 from affectprep.exports import FORMAT
-from affectprep.files import read_arrays, read_json, unpack_words
-from affectprep.sources.archives import members
-from affectprep.sources.vector_files import text_vectors
+from affectprep.extras import naming_extras
+from affectprep.files import read_arrays, read_json
 from affectprep.text import engine
+from affectprep.text.blocks import in_blocks
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.own_factors import OwnFactor
-from affectprep.text.raw import in_blocks
 from affectprep.text.recipes import Recipe
-from affectprep.text.tokens import Tokens
 
 
 class Model:
@@ -44,8 +39,11 @@ class Model:
             for f, o in given["options"].items()
         }
         lists = {name: folder / file for name, file in given["lists"].items()}
-        self.recipe = Recipe(frozenset(given["factors"]), options, lists, own)
+        self.recipe = Recipe(
+            frozenset(given["factors"]), options, lists, own, given.get("raw", False)
+        )
         self.lexicons = Lexicons(folder / "lexicons", lists)
+        self.classifier = _component(self.about["classifier"], classifier_types())
         if not ("negators" in lists or (folder / "lexicons/negators.txt").exists()):
             self.lexicons.go_without("negators")  # in format 1, `pos-ext` kept none
         self.weights = read_arrays(folder / "classifier.npz")
@@ -55,47 +53,27 @@ class Model:
 
     def scores(self, texts: Iterable[str]) -> np.ndarray:
         """Per text and class: the LSTM's probabilities, or a linear model's decision values."""
-        score = self._lstm if self.about["model"] else self._linear
         parts = [np.zeros((0, len(self.classes)), np.float32)]
-        for block in in_blocks(unicodedata.normalize("NFC", text) for text in texts):
-            tokens = engine.prepare(block, self.recipe, self.lexicons).cut(self.about["max_tokens"])
-            parts.append(score(engine.apply(tokens, self.recipe, self.lexicons)).astype(np.float32))
-        return np.concatenate(parts)
-
-    def _lstm(self, tokens: Tokens) -> np.ndarray:
-        texts: inputs.Inputs
-        if TYPES[self.about["model"]["type"]].contextual:
-            texts = inputs.Streamed.of(tokens, self._embedding.features)
-        else:
-            texts = inputs.static_inputs(tokens, self._embedding.vectors(tokens.types))
-        trainer = lstm.make_trainer(
-            Lstm(trainer="keras" if "mix" in self.weights else "numba"), self.weights, 0
-        )
-        return np.exp(
-            lstm.log_probabilities(lstm.logits(trainer, texts, np.arange(len(texts.lengths))))
-        )
-
-    def _linear(self, tokens: Tokens) -> np.ndarray:
-        from affectprep.classifiers.linear import LinearModel, count_matrix
-
-        counts, index = count_matrix(tokens), {word: i for i, word in enumerate(tokens.types)}
-        counts.resize(counts.shape[0], len(index) + 1)  # an empty column, for words not met here
-        features = np.array(
-            [index.get(word, len(index)) for word in unpack_words(self.weights["words"])]
-        )
-        return LinearModel(
-            features, *(self.weights[name] for name in ("idf", "weights", "bias"))
-        ).scores(counts)
+        with naming_extras():
+            for block in in_blocks(unicodedata.normalize("NFC", text) for text in texts):
+                tokens = engine.tokens_of(
+                    block, self.recipe, self.lexicons, self.about["max_tokens"]
+                )
+                vectors = self._embedding.of(tokens) if self._embedding else None
+                x = self.classifier.encode(Texts(tokens, vectors))
+                parts.append(self.classifier.scores(self.weights, x, np.arange(len(block))))
+        return np.concatenate(parts, dtype=np.float32)
 
     @cached_property
-    def _embedding(self) -> Any:
-        if not (self.folder / "embedding").exists():
-            return _TextVectors(self.folder / "vectors.txt")
+    def _embedding(self) -> Loaded | None:
         given = self.about["model"]
-        if TYPES[given["type"]].contextual:
-            given = given | {"device": "cpu"}
-            os.environ.setdefault("KERAS_BACKEND", given["backend"])
-        return embeddings.load(TYPES[given["type"]](**given), self.folder / "embedding")
+        return given and _component(given, embedding_types()).load_export(self.folder)
+
+
+def _component(settings: dict[str, Any], types: dict[str, Any]) -> Any:
+    if settings["type"] not in types:
+        raise UserError(f"this export has an {unknown('type', settings['type'], types)}")
+    return types[settings["type"]].as_stored(settings)
 
 
 def _own_factor(
@@ -105,14 +83,3 @@ def _own_factor(
         return OwnFactor(file=folder / "factors" / f"{rest['name']}.py", **rest)
     file, *needs = (folder / name for name in files)
     return OwnFactor(file=file, needs=tuple(needs), home=folder / home, strict=True, **rest)
-
-
-class _TextVectors:
-    def __init__(self, path: Path) -> None:
-        self.known = dict(text_vectors(members(path)))
-        self.zeros = np.zeros_like(next(iter(self.known.values())))
-
-    def vectors(self, words: list[str]) -> np.ndarray:
-        return np.array([self.known.get(word, self.zeros) for word in words]).reshape(
-            len(words), len(self.zeros)
-        )

@@ -6,60 +6,53 @@ from pathlib import Path
 from typing import Any
 
 from affectprep import __version__
-from affectprep.classifiers.predictions import Predictions
-from affectprep.embeddings.vectors import WordVectors
 from affectprep.errors import UserError
+from affectprep.evaluation.splits import TEST
 from affectprep.exports import FORMAT
 from affectprep.files import visible_files, whole_folder, write_json, write_text
 from affectprep.report.grid import comma_separated
-from affectprep.sources.splits import TEST
-from affectprep.study.store import RECORD, Entry
+from affectprep.store.runs import WEIGHTS, Run
 from affectprep.text.lexicons import file_name
 from affectprep.text.own_factors import OwnFactor
+from affectprep.text.recipes import Recipe
 
 
-def export(run: Entry, target: Path) -> None:
+def export(run: Run, target: Path) -> None:
     """Under cross-validation, it is the first fold's classifier."""
-    classifier, model = run.job["classifier"], run.job.get("model")
-    if classifier.type in ("majority", "authors") or run.settings.get("random"):
+    if run.classifier.is_control or run.random:
         raise UserError("that cell is there for comparison only, and cannot be exported.")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UserError(f"{target} exists already. Name a new folder.")
-    tokens = run.inputs["tokens"][0]
-    embedding = run.inputs.get("features", [run])[0].inputs.get("embedding", [])
-    for entry in (run, *tokens.inputs["lexicons"], *embedding):
+    vectors = run.vectors
+    for entry in filter(None, [run, run.tokens.lexicons, vectors]):
         entry.verify()
-    if embedding and embedding[0].contents() != run.record()["embedding"]:
-        rule = "features" if "features" in run.inputs else "classify"
+    if vectors and vectors.contents() != run.record()["embedding"]:
         raise UserError(
-            f"{embedding[0].path} was trained again after the classifier, and came out otherwise."
-            f" Run: snakemake {run.path} -R {rule} --cores 4"
+            f"{vectors.path} was trained again after the classifier, and came out otherwise."
+            f" Run: snakemake {run.path} -R {(run.features or run).rule} --cores 4"
         )
 
     with whole_folder(target) as folder:
-        classes = run.record()["classes"]
+        classes, model = run.record()["classes"], None
+        if vectors:
+            vectors.model.export(vectors.path, folder)
+            model = vectors.model.model_dump(mode="json")
+            if model.get("path"):
+                model["path"] = "embedding"
         about = {
             "format": FORMAT,
             "affectprep": __version__,
             "run": run.key,
             "classes": classes,
-            "max_tokens": tokens.settings["max_tokens"],
-            "recipe": _write_recipe(tokens, folder),
-            "classifier": classifier.model_dump(mode="json"),
-            "model": model
-            and model.model_dump(mode="json")
-            | ({"path": "embedding"} if getattr(model, "path", None) else {}),
+            "max_tokens": run.tokens.max_tokens,
+            "recipe": _write_recipe(run.tokens.recipe, run.tokens.lexicons.path, folder),
+            "classifier": run.classifier.model_dump(mode="json"),
+            "model": model,
         }
         write_json(folder / "model.json", about)
-        shutil.copyfile(run.path / "classifier.npz", folder / "classifier.npz")
-        if model and not model.contextual:
-            _write_word2vec(WordVectors(embedding[0].path), folder / "vectors.txt")
-        if model and (model.contextual or (embedding[0].path / "subwords.npy").exists()):
-            shutil.copytree(
-                embedding[0].path, folder / "embedding", ignore=shutil.ignore_patterns(".*", RECORD)
-            )
+        shutil.copyfile(run.path / WEIGHTS, folder / WEIGHTS)
 
-        stored = Predictions.load(run.path)
+        stored = run.predictions()
         test = stored.where((stored.role == TEST) & (stored.fold == 0))
         rows = [
             (int(r), classes[a], classes[b])
@@ -70,11 +63,12 @@ def export(run: Entry, target: Path) -> None:
         )
 
 
-def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
-    recipe, built = tokens.job["recipe"], tokens.input("lexicons")
+def _write_recipe(recipe: Recipe, built: Path, folder: Path) -> dict[str, Any]:
     wanted = ["digests.json", *map(file_name, recipe.reads - recipe.lists.keys())]
-    wanted += ["tagger*"] * any(step.reads_tags for step in recipe.steps)
-    wanted += ["spelling-index.npy"] * ("spell" in recipe.factors)
+    if recipe.reads_tags:
+        wanted.append("tagger*")
+    if "spell" in recipe.factors:
+        wanted.append("spelling-index.npy")
     files = {f"lexicons/{file.name}": file for pattern in wanted for file in built.glob(pattern)}
     lists = {name: f"lists/{file_name(name)}" for name in recipe.lists}
     files |= {lists[name]: path for name, path in recipe.lists.items()}
@@ -85,6 +79,7 @@ def _write_recipe(tokens: Entry, folder: Path) -> dict[str, Any]:
         "factors": [factor for factor in recipe.ordered if factor in recipe.factors],
         "options": {step.factor: recipe.options_of(step) for step in recipe.steps if step.options},
         "lists": lists,
+        "raw": recipe.raw,
         "own": [_write_factor(own, folder) for own in recipe.own],
     }
 
@@ -103,12 +98,3 @@ def _write_factor(own: OwnFactor, folder: Path) -> dict[str, Any]:
         shutil.copyfile(file, folder / place(file))
     described = {name: getattr(own, name) for name in ("name", "function", "after", "takes")}
     return described | {"home": place(home), "files": list(map(place, paths))}
-
-
-def _write_word2vec(vectors: WordVectors, path: Path) -> None:
-    """With nine digits, which give back the same float32."""
-    numbers = " %.9g" * vectors.matrix.shape[1]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(f"{len(vectors.words)} {vectors.matrix.shape[1]}\n")
-        for word, row in zip(vectors.words, vectors.matrix, strict=True):
-            file.write(word + numbers % tuple(row.tolist()) + "\n")

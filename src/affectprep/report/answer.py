@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from affectprep.analysis import claims
-from affectprep.analysis.comparisons import Estimate
-from affectprep.analysis.recommendation import Advice, Recommendation, advice
-from affectprep.analysis.results import Results
-from affectprep.analysis.scores import METRICS
+from affectprep.evaluation.comparisons import Estimate
+from affectprep.evaluation.scores import METRICS
 from affectprep.report.score_tables import mean_gains
-from affectprep.study.plan import RANDOM, Cell
-from affectprep.study.tables import Scores
+from affectprep.study import claims
+from affectprep.study.cells import Cell
+from affectprep.study.recommendation import Advice, Recommendation, advice
+from affectprep.study.results import Results
+from affectprep.study.tables import RANDOM, Scores
 
 
 def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
@@ -45,8 +45,9 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
     metric = METRICS[found.cell.metric]
     baseline, choice, (times, folds) = found.baseline.row, _choice(results, found.cell), found.folds
     tested = "it" if times == folds else "choosing anew in each fold"
+    how_often = f", in {times} of {folds} folds" if folds > 1 else ""
     evidence = (
-        f"The best on validation rows was {choice}{f', in {times} of {folds} folds' * (folds > 1)}."
+        f"The best on validation rows was {choice}{how_often}."
         f" On test rows, {tested} gives {found.score.estimate().value:.1f} {metric}"
     )
     if found.cell is found.baseline and times == folds and found.learned:
@@ -93,7 +94,7 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
 
 
 def _said(found: claims.Verdict) -> str:
-    only = f" (for {', '.join(found.models)} only)" * bool(found.models and found.left_out)
+    only = f" (for {', '.join(found.models)} only)" if found.models and found.left_out else ""
     return found.claim.says.rstrip(".") + only
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from affectprep.analysis import categories
-from affectprep.analysis.comparisons import Estimate, mean
-from affectprep.analysis.factorial import effects
-from affectprep.analysis.results import Results
+from affectprep.evaluation import categories
+from affectprep.evaluation.comparisons import Estimate, mean
+from affectprep.evaluation.factorial import effects
 from affectprep.report.grid import MISSING, Grid, Item, number
 from affectprep.report.score_tables import UNADJUSTED, interval_columns, scores
 from affectprep.study import tables
+from affectprep.study.results import Results
 
 ALL = "all datasets"
 

@@ -5,14 +5,14 @@ from itertools import islice
 
 import numpy as np
 
-from affectprep.analysis.results import Results
-from affectprep.classifiers.predictions import Predictions
+from affectprep.evaluation.predictions import Predictions
+from affectprep.evaluation.splits import TEST
 from affectprep.report.grid import Grid, Item
-from affectprep.sources.splits import TEST, Splits
-from affectprep.study.plan import RANDOM, Cell
+from affectprep.sources.raw import read_documents
+from affectprep.study.cells import Cell
+from affectprep.study.results import Results
+from affectprep.study.tables import RANDOM
 from affectprep.text import engine
-from affectprep.text.lexicons import Lexicons
-from affectprep.text.raw import read_documents
 
 EACH_WAY, LONGEST = 3, 240
 
@@ -28,9 +28,14 @@ def examples(results: Results) -> Iterator[Grid]:
         baseline = results.plan.cell(
             f"{cell.table}/{cell.model}/{results.baseline(cell.table, cell.model)}/{cell.dataset}"
         )
-        splits = cell.runs[0].inputs["splits"][0]
-        lexicons = results.plan.entries.lexicons()
-        needed = [*cell.runs, *baseline.runs, splits, *splits.upstream, lexicons]
+        first = cell.runs[0]
+        needed = [
+            *cell.runs,
+            *baseline.runs,
+            first.splits,
+            first.splits.text,
+            first.tokens.lexicons,
+        ]
         if all(entry.path.exists() for entry in needed):
             yield _changed(cell, baseline)
         else:
@@ -41,13 +46,9 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
     """Only rows on which all replicates agree, so that chance alone is unlikely to explain one."""
     run = cell.runs[0]
     (test, after), (_, before) = _unanimous(cell), _unanimous(baseline)
-    classes = Splits.load(run.input("splits")).classes
-    source = run.inputs["splits"][0].input("text")
-    texts = list(read_documents(source))
+    classes, texts = run.record()["classes"], list(read_documents(run.splits.text.path))
     # The few that are shown are cleaned again, since the stored tokens may have been pruned.
-    (applied,) = run.inputs["tokens"]
-    recipe, max_tokens = applied.job["recipe"], applied.settings["max_tokens"]
-    lexicons = Lexicons(applied.input("lexicons"), recipe.lists)
+    recipe, lexicons, max_tokens = run.tokens.recipe, run.tokens.word_lists(), run.tokens.max_tokens
 
     differs = (before != after) & (before >= 0) & (after >= 0)
     ways = {"mended": differs & (after == test.label), "broken": differs & (before == test.label)}
@@ -56,8 +57,8 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
         short_first = sorted(np.flatnonzero(found), key=lambda i: len(texts[test.row[i]]) > LONGEST)
         for i in islice(short_first, EACH_WAY):
             text = texts[test.row[i]]
-            tokens = engine.prepare([text], recipe, lexicons).cut(max_tokens)
-            shown = map(_clipped, [text, *engine.apply(tokens, recipe, lexicons).lines()])
+            tokens = engine.tokens_of([text], recipe, lexicons, max_tokens)
+            shown = map(_clipped, [text, *tokens.lines()])
             rows.append([way, *shown, classes[before[i]], classes[after[i]]])
     note = (
         f"Of {len(test.row):,} test rows, every replicate agrees that it mended"
@@ -74,7 +75,7 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
 
 def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:
     """-1 where the replicates disagree."""
-    tests = [p.where(p.role == TEST) for p in (Predictions.load(run.path) for run in cell.runs)]
+    tests = [p.where(p.role == TEST) for p in (run.predictions() for run in cell.runs)]
     predicted = np.array([test.predicted for test in tests])
     return tests[0], np.where((predicted == predicted[0]).all(axis=0), predicted[0], -1)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tabulate import tabulate
 
-from affectprep.analysis.comparisons import Estimate
+from affectprep.evaluation.comparisons import Estimate
 
 UP, DOWN = "▲", "▼"
 

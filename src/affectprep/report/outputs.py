@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from affectprep.analysis.claims import Verdict, judge
-from affectprep.analysis.results import Results
 from affectprep.files import FORMAT, write_text
 from affectprep.report import derived_tables, published, score_tables, text_tables
 from affectprep.report.grid import Grid, Item, comma_separated, markdown, number
 from affectprep.report.latex import latex
+from affectprep.study.claims import Verdict, judge
+from affectprep.study.results import Results
 
 BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
     "scores": score_tables.scores,
@@ -73,10 +73,11 @@ def write_scores(results: Results) -> None:
 
 def claims(verdicts: list[Verdict]) -> Grid:
     def row(found: Verdict) -> list[Item]:
-        basis = [", ".join(found.models)] * bool(found.models) + [
-            f"decided by {found.against}"
-        ] * bool(found.against)
-        basis += [f"must exceed -{found.claim.margin:g}"] * bool(found.claim.margin)
+        basis = [", ".join(found.models)] if found.models else []
+        if found.against:
+            basis.append(f"decided by {found.against}")
+        if found.claim.margin:
+            basis.append(f"must exceed -{found.claim.margin:g}")
         for reason in dict.fromkeys(found.left_out.values()):
             basis.append(
                 f"left out, {reason}:"

@@ -10,16 +10,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from affectprep import __version__
-from affectprep.analysis.claims import judge
-from affectprep.analysis.results import Results
 from affectprep.files import whole_folder, write_text
 from affectprep.report import figures, outputs, text_tables
 from affectprep.report.answer import answer
 from affectprep.report.examples import examples
 from affectprep.report.grid import Grid, Item, Value
 from affectprep.report.sizes import sizes
-from affectprep.sources.records import sources
-from affectprep.study.store import ancestry
+from affectprep.store.building import downloads
+from affectprep.study.claims import judge
+from affectprep.study.results import Results
 
 FULL_SHADE = 5  # points of gain at which a cell's colour is strongest
 
@@ -79,11 +78,8 @@ def _save(figure: Figure, stem: Path) -> dict[str, Any]:
 
 
 def _sources(results: Results) -> Iterator[list[Item]]:
-    for entry in ancestry(results.plan.goals(results.plan.default_tables)):
-        if "hub" in entry.settings:
-            yield [entry.settings["hub"], "See its page on Hugging Face.", "See there."]
-        elif entry.stage == "sources":
-            yield [entry.name, sources()[entry.name].makers, sources()[entry.name].terms]
+    for entry in downloads(results.plan.goals(results.plan.default_tables)):
+        yield [entry.source.name, entry.source.makers, entry.source.terms]
 
 
 def _as_value(item: Item) -> Value:

@@ -9,8 +9,9 @@ import yaml
 
 from affectprep.project import built_in_studies
 from affectprep.sources.records import sources
+from affectprep.study.cells import Cell
 from affectprep.study.config import Study
-from affectprep.study.plan import Cell, Plan
+from affectprep.study.plan import Plan
 
 HERE = Path(__file__).parent
 

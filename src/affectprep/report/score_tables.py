@@ -3,11 +3,8 @@
 from collections.abc import Callable, Iterator
 from math import isnan
 
-from affectprep.analysis.claims import gain_over_random
-from affectprep.analysis.comparisons import Estimate, mean, paired_t_test
-from affectprep.analysis.results import Result, Results
-from affectprep.analysis.scores import METRICS
-from affectprep.classifiers.settings import LINEAR
+from affectprep.evaluation.comparisons import Estimate, mean, paired_t_test
+from affectprep.evaluation.scores import METRICS
 from affectprep.report import published
 from affectprep.report.grid import (
     DOWN,
@@ -22,7 +19,10 @@ from affectprep.report.grid import (
     number,
 )
 from affectprep.study import tables
-from affectprep.study.plan import CONTROL, RANDOM, Cell
+from affectprep.study.cells import Cell
+from affectprep.study.claims import gain_over_random
+from affectprep.study.results import Result, Results
+from affectprep.study.tables import CONTROL, RANDOM
 
 UNADJUSTED = "Intervals are 95% and not adjusted for the number of cells."
 
@@ -43,7 +43,9 @@ def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
         return number(result.data["features"]) if (result := results.of(cell)) else MISSING
 
     header = ["model", "row", *datasets]
-    absent = [m for m in study.models_of(table) if m not in LINEAR and not study.model(m)]
+    absent = [
+        m for m in study.models_of(table) if not (study.stands_alone(m) or study.embedding(m))
+    ]
     main: list[list[Item]] = [[model, "pretrained", *[NOT_RUN] * len(datasets)] for model in absent]
     main += rows(lambda cell: _score(results, cell, table))
     grids = [Grid(table.title or name, header, main, 2, list(_notes(results, name, table)))]
@@ -55,7 +57,7 @@ def scores(results: Results, name: str, table: tables.CellTable) -> list[Grid]:
             Grid(f"Gain over {table.baseline}", header, gains, 2, [UNADJUSTED], on_page=False)
         )
         grids.append(_mean_gains(results, name, datasets))
-    if counts := rows(features, lambda cell: cell.model in LINEAR):
+    if counts := rows(features, lambda cell: study.stands_alone(cell.model)):
         grids.append(Grid("Features, per fold", header, counts, 2, on_page=False))
     printed = {(c.model, c.row) for c in cells if published.score(study, c) is not None}
     if printed:
@@ -103,12 +105,16 @@ def _has_gain(results: Results, cell: Cell) -> bool:
     return cell.model != CONTROL and cell.row != results.baseline(cell.table, cell.model)
 
 
+def _has_collapsed(result: Result) -> bool:
+    return bool(result.data["one_class"]) and not result.cell.runs[0].classifier.is_control
+
+
 def _score(results: Results, cell: Cell, table: tables.CellTable) -> Value:
     target = str(results.plan.cell_path(cell))
     if not (result := results.of(cell)):
         return Value(MISSING.text, target=target)
     gain, unknown = results.gain(cell), result.data["unknown_share"]
-    flag = " !" * (result.data["one_class"] and cell.row != "majority")
+    flag = " !" if _has_collapsed(result) else ""
     return Value(
         f"{result.data[table.metric]:.2f}{mark(gain)}{flag}",
         result.data[table.metric],
@@ -124,7 +130,7 @@ def _details(results: Results, result: Result, gain: Estimate | None) -> Iterato
         yield f"{gain.value:+.2f}" + (f" ± {gain.margin:.2f}" if gain.has_interval else "")
     if (theirs := published.score(results.study, result.cell)) is not None:
         yield f"paper {theirs:.2f}"
-    if result.cell.model in LINEAR:
+    if result.data["features"] and result.cell.model != CONTROL:
         yield f"{result.data['features']:,.0f} features"
     if len(result.cell.candidates) > 1:
         yield result.data["dataset_recipe"].replace("set-c-", "")
@@ -161,10 +167,10 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
         f" rows{''.join(f', with embeddings from {c}' for c in corpora)}."
         f" {UP} and {DOWN}: the 95% interval of the gain over {table.baseline} leaves out zero (not"
         " adjusted for the number of cells)."
-        + " In brackets: the share of the dataset's tokens that had no vector."
-        * bool(corpora)
     )
-    if any(r.data["one_class"] and r.cell.row != "majority" for r in done):
+    if corpora:
+        yield "In brackets: the share of the dataset's tokens that had no vector."
+    if any(map(_has_collapsed, done)):
         yield "!: a replicate predicted only one class."
     if single := sorted({r.cell.model for r in done if not r.data[f"{table.metric}_interval"]}):
         yield f"One replicate gives a score but no interval: {', '.join(single)}."

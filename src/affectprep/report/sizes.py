@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from affectprep.analysis.results import Results
 from affectprep.report import published
 from affectprep.report.grid import Grid, Item
-from affectprep.study.plan import CONTROL
+from affectprep.study.results import Results
+from affectprep.study.tables import CONTROL
 
 # The settings that say how or where a model runs.
 LEFT_OUT = "set_a threads checkpoint_every max_features_gb memory_mb device devices".split()
@@ -30,7 +30,7 @@ def _rows(results: Results) -> Iterator[list[Item]]:
         yield [name, *_differences(study.classifier(name))]
     for name in dict.fromkeys(cell.dataset for cell in cells):
         splits, theirs = results.plan.entries.splits(name), published.facts("datasets", study, name)
-        record, folds = results.record(splits), splits.settings["folds"]
+        record, folds = results.record(splits), splits.folds
         here = (
             ", ".join(f"{count:,} {part}" for part, count in record["rows"].items())
             if record
@@ -38,7 +38,7 @@ def _rows(results: Results) -> Iterator[list[Item]]:
         )
         yield [
             name,
-            here + f", in each of {folds} folds" * bool(record and folds),
+            f"{here}, in each of {folds} folds" if record and folds else here,
             f"{theirs['rows']:,} rows in all" if theirs else "",
         ]
 
@@ -47,7 +47,7 @@ def _corpus_size(results: Results, name: str) -> str:
     """By its audits, which outlast `prune`, or else by its shards."""
     entries = results.plan.entries
     for audit in results.plan.audits:
-        is_its = audit.inputs["annotated"][0].digest == entries.annotated("corpus", name)[0].digest
+        is_its = audit.annotated[0].digest == entries.annotated("corpus", name)[0].digest
         if is_its and (record := results.record(audit)):
             return f"{record['audit']['totals']['tokens_before']:,} tokens"
     shards = [results.record(shard) for shard in entries.annotated("corpus", name)]
@@ -60,6 +60,6 @@ def _differences(ours: Any) -> list[str]:
     changed = [key for key, value in ours if value != defaults[key] and key not in LEFT_OUT]
     return [
         ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)
-        or "the same" * (not changed)
+        or ("" if changed else "the same")
         for values in (dict(ours), defaults)
     ]

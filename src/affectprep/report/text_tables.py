@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from affectprep.analysis.results import Results
 from affectprep.report import published
 from affectprep.report.grid import MISSING, Grid, Item, Value, number
+from affectprep.store.embeddings import Probe
+from affectprep.store.tokens import Measure
 from affectprep.study import tables
-from affectprep.study.store import Entry
+from affectprep.study.results import Results
 
 
 def sizes(results: Results, name: str, table: tables.Sizes) -> list[Grid]:
@@ -78,7 +79,7 @@ def datasets(results: Results, name: str, table: tables.Datasets) -> list[Grid]:
 def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
     replicates = defaultdict(list)
     for (model, corpus, _), entry in results.plan.entries_of(name).items():
-        tokens = entry.inputs["embedding"][0].inputs.get("tokens")
+        tokens = cast(Probe, entry).embedding.tokens
         recipe = results.plan.entries.names[tokens[0].digest][1] if tokens else "pretrained"
         replicates[model, corpus, recipe, tokens[0].digest if tokens else ""].append(
             results.record(entry)
@@ -132,8 +133,8 @@ def audit(results: Results) -> list[Grid]:
         "left empty": "empty",
     }
 
-    def names(entry: Entry) -> tuple[str, str]:
-        return results.plan.entries.names[entry.inputs["tokens"][0].digest]
+    def names(entry: Measure) -> tuple[str, str]:
+        return results.plan.entries.names[entry.tokens[0].digest]
 
     overview: list[list[Item]] = []
     changes: list[list[Item]] = []

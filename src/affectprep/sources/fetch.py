@@ -11,6 +11,7 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from affectprep.errors import UserError
+from affectprep.extras import naming_extras
 from affectprep.files import content_digest, files_digest, link, whole_folder
 from affectprep.sources import conda
 from affectprep.sources.download import Missing, download
@@ -83,7 +84,8 @@ def _from_origin(source: Source, folder: Path) -> None:
 def _from_conda(source: Source, folder: Path) -> None:
     if not source.conda:
         raise UserError("it has only NLTK's data.")
-    _from_mirror(str(conda.mirror()), source, folder)
+    with naming_extras():
+        _from_mirror(str(conda.mirror()), source, folder)
 
 
 def _link_all(files: dict[str, Path], source: Source, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """What is known about each built-in source. The records themselves are in records.yaml."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -55,6 +56,17 @@ class Source(BaseModel):
 
     def address(self, file: str) -> str:
         return self.addresses.get(file, self.origin + file)
+
+
+@dataclass(frozen=True)
+class Hub:
+    """A model on Hugging Face."""
+
+    name: str
+    revision: str
+    makers: str = "See its page on Hugging Face."
+    terms: str = "See there."
+    words: int = 0
 
 
 @cache

@@ -1,21 +1,22 @@
 """See that every name in a study means something, before any job is planned."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from affectprep.classifiers import settings as classifiers
-from affectprep.embeddings import settings as embeddings
+from affectprep.classifiers.base import classifier_types
+from affectprep.embeddings.base import embedding_types
 from affectprep.errors import UserError, unknown
 from affectprep.sources.records import names_of
+from affectprep.store.stages import STAGES
 from affectprep.study import tables
 from affectprep.study.config import Study
 from affectprep.study.cookbook import SET_A, SET_C
-from affectprep.study.stages import RULES
+from affectprep.study.tables import CONTROL, PRETRAINED, RANDOM
 from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 from affectprep.text.lexicons import read_list
 
 # A table is a target, so it cannot have the name of a rule.
-RESERVED = [*RULES, "all", "cell", "table", "scores", "audit", "claims", "report"]
+RESERVED = [*STAGES, "all", "cell", "table", "scores", "audit", "claims", "report"]
 
 
 def check(study: Study) -> None:
@@ -34,8 +35,8 @@ def check(study: Study) -> None:
                     _require(kind, name, names_of(kind))
     for name, model in study.models.items():
         with _within(f"models.{name}"):
-            cookbook.recipe(model.set_a)
-            if name in ("control", *classifiers.LINEAR):
+            cookbook.recipe(model.set_a or model.best_set_a)
+            if name == CONTROL or name in _standing_alone(study, classifier_types()):
                 raise UserError("that name is built in; give yours another.")
     for name, table in study.tables.items():
         with _within(f"tables.{name}"):
@@ -59,11 +60,10 @@ def _check_claim(study: Study, claim: tables.Claim) -> None:
         if table.optional:
             raise UserError(f"{side.table} is optional, so the claim might never be tested.")
         if not any(not side.tasks or study.task(name) in side.tasks for name in shared):
-            raise UserError(
-                "its two tables share no dataset" + " of that task" * bool(side.tasks) + "."
-            )
+            wanted = "dataset of that task" if side.tasks else "dataset"
+            raise UserError(f"its two tables share no {wanted}.")
         for row in filter(None, [*side.rows, side.minus]):
-            _require("row", row, [*table.all_rows(), "pretrained", "random"])
+            _require("row", row, [*table.all_rows(), PRETRAINED, RANDOM])
         for model in side.models or ():
             _require("model", model, study.models_of(table))
 
@@ -105,41 +105,58 @@ def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> N
                 study.cookbook.recipe(recipe)
     if not study.models_of(table):
         raise UserError("it has no model. List some under `models`.")
-    _require("classifier", table.classifier, [*study.classifiers, "lstm", "authors"])
-    classifier = study.classifier(table.classifier)
-    published = [
-        name
-        for name, kind in embeddings.TYPES.items()
-        if name not in ("vectors", "pretrained-bert")
-    ]
+    classifiers = dict.fromkeys([*study.classifiers, *classifier_types()])
+    _require("classifier", table.classifier, classifiers)
+    models = dict.fromkeys(
+        [*study.models, *embedding_types(), *_standing_alone(study, classifiers)]
+    )
     for name in study.models_of(table):
-        _require(
-            "model", name, list(dict.fromkeys([*study.models, *published, *classifiers.LINEAR]))
-        )
-        if name in classifiers.LINEAR:
-            if any(row.dataset == SET_A for row in table.own_rows().values()):
-                raise UserError(f"{name} has no `set_a`. Name the recipe itself.")
-            if table.own_rows() and all(row.corpus for row in table.own_rows().values()):
-                raise UserError(f"{name} has no corpus, so it needs the placement `post`.")
-            continue
-        if not isinstance(classifier, classifiers.Lstm):
-            raise UserError(f"{table.classifier} reads no vectors. Name it under `models` instead.")
-        if classifier.trainer == "numba" and classifier.device != "cpu":
-            raise UserError(f"`device: {classifier.device}` needs `trainer: keras`.")
-        if getattr(study.model(name), "mix", "") == "learned" and classifier.trainer != "keras":
-            raise UserError(f"{name}'s `mix: learned` needs a classifier with `trainer: keras`.")
-        if not study.model(name) or study.model(name).pretrained:
-            if not baseline.factors.isdisjoint(SHARED_BY_BOTH_SIDES):
-                raise UserError(
-                    f"{name} was not trained on stems or lemmas, as the baseline needs."
-                )
+        _require("model", name, models)
+        if study.stands_alone(name):
+            _check_alone(table, name)
         else:
-            if not study.corpus_of(table):
-                raise UserError(f"{name} needs a corpus. List one under `corpora`.")
-            _require("corpus", study.corpus_of(table), corpora)
-        for dataset in study.datasets_of(table):
-            if not study.dataset(dataset).validation:
-                raise UserError(f"the LSTM stops early on validation rows, but {dataset} has none.")
+            _check_embedding(study, table, name, corpora)
+        _check_classifier(study, table, name)
+
+
+def _standing_alone(study: Study, classifiers: Iterable[str]) -> list[str]:
+    return [name for name in classifiers if not study.classifier(name).reads_vectors]
+
+
+def _check_alone(table: tables.CellTable, name: str) -> None:
+    rows = table.own_rows().values()
+    if any(row.dataset == SET_A for row in rows):
+        raise UserError(f"{name} has no `set_a`. Name the recipe itself.")
+    if rows and all(row.corpus for row in rows):
+        raise UserError(f"{name} has no corpus, so it needs the placement `post`.")
+
+
+def _check_embedding(study: Study, table: tables.CellTable, name: str, corpora: list[str]) -> None:
+    classifier, embedding = study.classifier(table.classifier), study.embedding(name)
+    if not classifier.reads_vectors:
+        raise UserError(f"{table.classifier} reads no vectors. Name it under `models` instead.")
+    if embedding and embedding.layers_apart and not classifier.mixes_layers:
+        raise UserError(f"{name}'s `mix: learned` needs a classifier with `trainer: keras`.")
+    if embedding and not embedding.pretrained:
+        if not study.corpus_of(table):
+            raise UserError(f"{name} needs a corpus. List one under `corpora`.")
+        _require("corpus", study.corpus_of(table), corpora)
+    elif not study.cookbook.recipe(table.baseline).factors.isdisjoint(SHARED_BY_BOTH_SIDES):
+        raise UserError(f"{name} was not trained on stems or lemmas, as the baseline needs.")
+
+
+def _check_classifier(study: Study, table: tables.CellTable, model: str) -> None:
+    name = model if study.stands_alone(model) else table.classifier
+    classifier, embedding = study.classifier(name), study.embedding(model)
+    for dataset in study.datasets_of(table):
+        if classifier.needs_validation and not study.dataset(dataset).validation:
+            raise UserError(f"{name} needs validation rows, but {dataset} has none.")
+    recipes = {table.baseline, *(side for row in table.all_rows().values() for _, side in row)}
+    if any(study.cookbook.recipe(recipe).raw for recipe in recipes - {"", SET_A, SET_C}):
+        if not classifier.reads_raw:
+            raise UserError(f"{name} cannot read `raw` text. `tweet-basic` has the bare tokens.")
+        if embedding and not embedding.reads_raw:
+            raise UserError(f"{model} cannot read `raw` text. `tweet-basic` has the bare tokens.")
 
 
 def _require(what: str, name: str, valid: Collection[str]) -> None:
@@ -152,4 +169,5 @@ def _within(place: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"The study is not valid.\n  {f'{place}: ' * bool(place)}{error}") from None
+        cause = f"{place}: {error}" if place else error
+        raise UserError(f"The study is not valid.\n  {cause}") from None

@@ -1,13 +1,14 @@
 """The one model of a study. It is checked whole before any job is planned."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import (
     Field,
+    InstanceOf,
     NonNegativeInt,
     PositiveInt,
     ValidationError,
@@ -15,10 +16,10 @@ from pydantic import (
     field_validator,
 )
 
-from affectprep.classifiers.settings import TYPES as CLASSIFIERS
-from affectprep.embeddings import settings as embeddings
+from affectprep.classifiers.base import Classifier, classifier_types
+from affectprep.embeddings.base import Embedding, embedding_types
 from affectprep.errors import UserError, unknown
-from affectprep.files import decode
+from affectprep.files import decode, state
 from affectprep.settings import Name, Settings
 from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
@@ -27,10 +28,10 @@ from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
 from affectprep.text.recipes import Recipe
 
 # For each section whose entries come in types: the key that says which, and the types.
-_TYPED: dict[str, tuple[str, Mapping[str, type[Settings]]]] = {
-    "models": ("type", embeddings.TYPES),
-    "classifiers": ("type", CLASSIFIERS),
-    "tables": ("kind", KINDS),
+_TYPED: dict[str, tuple[str, Callable[[], Mapping[str, type[Settings]]]]] = {
+    "models": ("type", embedding_types),
+    "classifiers": ("type", classifier_types),
+    "tables": ("kind", lambda: KINDS),
 }
 
 
@@ -43,8 +44,8 @@ class Study(Settings):
 
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
-    models: dict[Name, embeddings.Model] = Field(default_factory=dict)
-    classifiers: dict[Name, Settings] = Field(default_factory=dict)
+    models: dict[Name, Embedding] = Field(default_factory=dict)
+    classifiers: dict[Name, InstanceOf[Classifier]] = Field(default_factory=dict)
     recipes: dict[Name, OwnRecipe] = Field(default_factory=dict)
     factors: dict[Name, PythonFactor] = Field(default_factory=dict)
     lists: dict[str, Path] = Field(default_factory=dict)  # for every recipe that reads them
@@ -81,14 +82,21 @@ class Study(Settings):
         dataset = self.dataset(name)
         return dataset.task or ("sentiment" if dataset.path else sources()[name].task)
 
-    def classifier(self, name: str) -> Any:
-        return self.classifiers.get(name) or _typed("classifiers", name, None)
+    def classifier(self, name: str) -> Classifier[Any]:
+        return self.classifiers.get(name) or default_classifier(name)
 
-    def model(self, name: str) -> Any:
-        """None for a baseline that a table names and the study has not opted in to."""
-        if name in self.models:
-            return self.models[name]
-        return None if embeddings.TYPES[name].pretrained else _typed("models", name, None)
+    def embedding(self, model: str) -> Embedding | None:
+        """None for a classifier that needs none, or a baseline that the study does not list."""
+        if model in self.models:
+            return self.models[model]
+        if self.stands_alone(model) or embedding_types()[model].opt_in:
+            return None
+        return _by_default("models", model)
+
+    def stands_alone(self, model: str) -> bool:
+        """Whether a table's model is a classifier by itself, and no embedding."""
+        is_classifier = model in self.classifiers or model in classifier_types()
+        return is_classifier and model not in self.models
 
     def corpus_of(self, table: CellTable) -> str:
         return table.corpus or next(iter(self.corpora), "")
@@ -104,6 +112,10 @@ class Study(Settings):
         if name not in found:
             raise UserError(unknown("table of scores", name, found))
         return found[name]
+
+
+def default_classifier(kind: str) -> Classifier[Any]:
+    return _by_default("classifiers", kind)
 
 
 def parse(config: Any) -> Study:
@@ -145,13 +157,19 @@ def _as_mapping(section: Any) -> Any:
     return {} if section is None else section
 
 
+@cache
+def _by_default(section: str, name: str) -> Any:
+    try:
+        return _typed(section, name, None)
+    except ValueError as error:
+        raise UserError(f"{error} (see `{section}`)") from None
+
+
 def _typed(section: str, name: str, given: Any) -> Any:
-    key, types = _TYPED[section]
+    key, types = _TYPED[section][0], _TYPED[section][1]()
     if not isinstance(given, dict | None):
         raise ValueError(f"{name}: expected its settings, as `key: value`")
     settings = {key: "scores" if section == "tables" else name} | (given or {})
-    if section == "models":
-        settings.setdefault("set_a", embeddings.BEST_SET_A.get(str(settings[key]), "all-stop"))
     if str(settings[key]) not in types:
         what = "kind of table" if section == "tables" else section.removesuffix("s")
         raise ValueError(unknown(what, str(settings[key]), types))
@@ -165,11 +183,18 @@ def _describe(error: ValidationError, *within: str) -> str:
     lines = []
     for problem in error.errors():
         place = ".".join([*within, *(str(part) for part in problem["loc"] if part != "[key]")])
-        lines.append(f"{place}: " * bool(place) + problem["msg"].removeprefix("Value error, "))
+        message = problem["msg"].removeprefix("Value error, ")
+        lines.append(f"{place}: {message}" if place else message)
     return "\n  ".join(lines)
 
 
 def recipe_of(given: str | list[str], configfile: Path | None) -> Recipe:
     """A recipe by its name or its factors, which may be those that a study defines."""
+    written = state(configfile) if configfile and configfile.exists() else None
+    return _recipe_of(given if isinstance(given, str) else tuple(given), configfile, written)
+
+
+@lru_cache(maxsize=64)
+def _recipe_of(given: str | tuple[str, ...], configfile: Path | None, written: object) -> Recipe:
     cookbook = parse(read_config(configfile)).cookbook if configfile else Cookbook({}, {}, {})
     return cookbook.recipe(given) if isinstance(given, str) else cookbook.combine(list(given))

@@ -16,6 +16,11 @@ from affectprep.text.recipes import RECIPES, Recipe, combine
 
 # In a table, these stand for the model's own Set A recipe and for the task's Set C.
 SET_A, SET_C = "set-a", "set-c"
+SET_C_BY_TASK = {  # validation rows choose where there are two
+    "sentiment": ["set-c-sentiment"],
+    "sarcasm": ["set-c-lemma", "set-c-stem"],
+    "emotion": ["set-c-lemma", "set-c-stem"],
+}
 
 
 class Cookbook:
@@ -25,9 +30,9 @@ class Cookbook:
         factors: Mapping[str, PythonFactor],
         lists: Mapping[str, Path],
     ) -> None:
-        for name in {*recipes, *factors} & {*RECIPES, *FACTORS, SET_A, SET_C}:
+        if name := min({*recipes, *factors} & {*RECIPES, *FACTORS, SET_A, SET_C}, default=""):
             raise UserError(f"'{name}' is built in; give yours another name.")
-        for name in lists.keys() - COLUMNS.keys():
+        if name := min(lists.keys() - COLUMNS.keys(), default=""):
             raise UserError(f"lists: {unknown('word list', name, COLUMNS)}")
         for name, factor in factors.items():
             if factor.after not in FACTORS:
@@ -62,7 +67,14 @@ class Cookbook:
             {**recipe.options, **more.options},
             {**self.lists, **recipe.lists},
             tuple(dict.fromkeys([*recipe.own, *more.own])),
+            raw=recipe.raw and not added,  # any factor needs tokens
         )
+
+    def label(self, name: str, applied: Recipe) -> str:
+        """For a recipe as it was applied. Two of the user's may differ only in options or lists."""
+        if name.partition("+")[0] in RECIPES:
+            return applied.label
+        return "+".join([name, *sorted(applied.factors - self.recipe(name).factors)])
 
     def combine(self, names: list[str]) -> Recipe:
         valid = dict.fromkeys([*FACTORS, *self.factors, *RECIPES])
@@ -71,11 +83,11 @@ class Cookbook:
                 raise UserError(unknown("factor", name, valid))
         own = tuple(factor for name, factor in self.factors.items() if name in names)
         built_in = combine(name for name in names if name not in self.factors)
-        return replace(built_in, own=own, lists=self.lists)
+        return replace(built_in, own=own, lists=self.lists, raw=names == ["raw"])
 
     def _own(self, given: OwnRecipe) -> Recipe:
         recipe = self.combine(given.factors)
-        for name in given.lists.keys() - recipe.reads:
+        if name := min(given.lists.keys() - recipe.reads, default=""):
             raise UserError(
                 f"{unknown('word list', name, sorted(recipe.reads))} Only those that its factors"
                 " read count."

@@ -1,134 +1,188 @@
-"""From the names in a study to the store entries of what is trained on its texts."""
+"""From the names in a study to the entries of the store."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
-from affectprep.classifiers.settings import Linear, Lstm, Majority
-from affectprep.embeddings.settings import Glove, Model, PublishedVectors, Word2Vec
-from affectprep.study import editions
-from affectprep.study.store import Entry
-from affectprep.study.text_entries import TextEntries, in_shards, once, readable, words_of
-from affectprep.text.recipes import RECIPES
+from affectprep.classifiers.base import Classifier
+from affectprep.embeddings.base import Preparation, Pretrained, Trained
+from affectprep.files import content_digest, digest
+from affectprep.sources.records import sources
+from affectprep.store.downloads import Download, WordLists
+from affectprep.store.embeddings import (
+    Features,
+    Prepared,
+    Probe,
+    TakenVectors,
+    TrainedVectors,
+    Vectors,
+)
+from affectprep.store.runs import Run
+from affectprep.store.texts import RawText, Split
+from affectprep.store.tokens import Annotation, Cleaned, Description, Measure
+from affectprep.study.config import Study
+from affectprep.text.recipes import Recipe
+
+F = TypeVar("F", bound=Callable[..., Any])
+Shards = tuple[Cleaned, ...]
 
 
-class Entries(TextEntries):
+def once(method: F) -> F:
+    """Thousands of cells ask for the same few entries."""
+
+    @wraps(method)
+    def remembered(self: "Entries", *arguments: Any) -> Any:
+        key = method.__name__, *arguments
+        if key not in self.memory:
+            self.memory[key] = method(self, *arguments)
+        return self.memory[key]
+
+    return cast(F, remembered)
+
+
+class Entries:
+    """A text's `kind` is corpus or dataset."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.memory: dict[tuple[Any, ...], Any] = {}
+        # By the digest of some tokens: what the study calls their text, and their recipe.
+        self.names: dict[str, tuple[str, str]] = {}
+
     @once
-    def model_on(self, name: str, corpus: str) -> Model:
-        model, given = self.study.model(name), self.study.corpus(corpus)
-        applicable = (
-            {"min_count", "window"}
-            if isinstance(model, Word2Vec)
-            else {"min_count"} & type(model).model_fields.keys()
-        )
-        return model.model_copy(update=given.model_dump(include=applicable, exclude_none=True))
+    def source(self, name: str) -> Download:
+        return Download.of(sources()[name], self.study.store)
 
-    def embedding(self, name: str, corpus: str, recipe: str, other: str, seed: int) -> Entry:
-        if self.study.model(name).pretrained:
-            return self._pretrained(name)
-        return self._trained(
-            name, corpus, tuple(self.tokens("corpus", corpus, recipe, other)), seed
+    @once
+    def lexicons(self) -> WordLists:
+        tagger, wordnet, stopwords = map(self.source, ("tagger", "wordnet", "stopwords"))
+        return WordLists(tagger=tagger, wordnet=wordnet, stopwords=stopwords)
+
+    @once
+    def text(self, kind: str, name: str) -> RawText:
+        given = self.study.corpus(name) if kind == "corpus" else self.study.dataset(name)
+        return RawText(
+            is_corpus=kind == "corpus",
+            columns=given.model_dump(include={"text", "label", "split"}),
+            first_words=getattr(given, "words", None),
+            **self._own(given.path) if given.path else {"source": self.source(name)},
         )
 
     @once
-    def _trained(self, name: str, corpus: str, tokens: tuple[Entry, ...], seed: int) -> Entry:
-        model, inputs = self.model_on(name, corpus), {"tokens": list(tokens)}
-        if isinstance(model, Glove) and model.backend == "numba":
-            inputs["prepared"] = self._cooccurrences(
-                tokens, model.window, model.min_count, model.memory_mb
+    def splits(self, dataset: str) -> Split:
+        given = self.study.dataset(dataset)
+        usual = 0 if given.path else sources()[dataset].folds
+        return Split(
+            text=self.text("dataset", dataset),
+            folds=usual if given.folds is None else given.folds,
+            seed=given.split_seed,
+            **given.model_dump(include={"test", "validation", "train_rows"}),
+        )
+
+    @once
+    def annotated(self, kind: str, name: str) -> tuple[Annotation, ...]:
+        text = self.text(kind, name)
+        shards = self.study.corpus(name).shards if text.is_corpus else 1
+        # The shards share the reading too, unless only the first documents are wanted.
+        is_shared = not text.first_words and (text.file or sources()[name].is_divisible)
+        readers = text.in_shards(shards) if is_shared and shards > 1 else (text,)
+        return Annotation(text=readers, lexicons=self.lexicons()).in_shards(shards)
+
+    @once
+    def tokens(self, kind: str, name: str, recipe_name: str, other: str) -> Shards:
+        """Under a recipe, opposite the one that the other side has."""
+        recipe, digests = self._recipe(recipe_name, other)
+        key = kind, name, digest(recipe.identity(digests))
+        if key not in self.memory:  # so that recipes which do the same share their entries
+            self.memory[key] = tuple(
+                Cleaned(
+                    annotated=shard,
+                    lexicons=self.lexicons(),
+                    text=shard.text if recipe.raw else (),
+                    recipe=recipe,
+                    digests=digests,
+                    max_tokens=self.study.max_tokens if kind == "dataset" else None,
+                    shard=shard.shard,
+                    shards=shard.shards,
+                )
+                for shard in self.annotated(kind, name)
             )
-        settings = model.model_dump(mode="json", exclude=model.usage) | {"seed": seed}
-        if model.version > 1:
-            settings["version"] = model.version
-        return self._entry(
-            "embeddings",
-            f"{model.type}-{tokens[0].name}-seed{seed}",
-            settings,
-            inputs=inputs,
-            job={"model": model},
-            device=getattr(model, "device", "cpu"),
-            words=words_of(list(tokens)),
-        )
+            label = self.study.cookbook.label(recipe_name, recipe)
+            self.names.setdefault(self.memory[key][0].digest, (name, label))
+        return self.memory[key]
+
+    def audit(self, tokens: Shards) -> Measure:
+        return Measure(tokens=tokens, annotated=tuple(shard.annotated for shard in tokens))
 
     @once
-    def _cooccurrences(
-        self, tokens: tuple[Entry, ...], window: int, min_count: int, memory_mb: int
-    ) -> list[Entry]:
-        """Counted per shard and shared by the replicates. Each shard needs the whole vocabulary."""
-        whole = self._entry(
-            "cooccurrences",
-            tokens[0].name,
-            {"window": window, "min_count": min_count},
-            inputs={"tokens": list(tokens)},
-            job={"memory_mb": memory_mb},
-            words=words_of(list(tokens)),
-        )
-        return in_shards(whole, len(tokens))
+    def statistics(self, dataset: str) -> Description:
+        (annotated,), text = self.annotated("dataset", dataset), self.text("dataset", dataset)
+        return Description(text=text, annotated=annotated, lexicons=self.lexicons())
 
     @once
-    def _pretrained(self, name: str) -> Entry:
-        model = self.study.model(name)
-        settings = model.model_dump(mode="json", include={"type"})
-        fields: dict[str, Any] = {"job": {"model": model}}
-        if isinstance(model, PublishedVectors):
-            fields["inputs"] = {"source": [self.source(model.type)]}
-        elif model.path:
-            settings["content"] = self.content(model.path)
-            fields["files"] = {model.path: settings["content"]}
-        else:
-            edition = editions.noted(f"{model.name}@{model.revision}", self.study.store)
-            hub = {"hub": model.name, "revision": model.revision, "edition": edition}
-            fields["inputs"] = {"source": [self._entry("sources", readable(model.name), hub)]}
-        return self._entry("embeddings", model.type, settings, **fields)
+    def model_on(self, name: str, corpus: str) -> Trained:
+        model, given = cast(Trained, self.study.embedding(name)), self.study.corpus(corpus)
+        overruled = given.model_dump(include=set(model.corpus_settings), exclude_none=True)
+        return model.model_copy(update=overruled)
 
-    def probe(self, embedding: Entry) -> Entry:
-        inputs = {"embedding": [embedding], "lexicons": [self.lexicons()]}
-        tokens = embedding.inputs.get("tokens")
-        job = embedding.job | {"recipe": tokens[0].job["recipe"] if tokens else RECIPES["basic"]}
-        return self._entry("probes", embedding.name, {}, inputs=inputs, job=job)
+    def trained(self, name: str, corpus: str, recipe: str, other: str, seed: int) -> Vectors:
+        return self._trained(name, corpus, self.tokens("corpus", corpus, recipe, other), seed)
+
+    @once
+    def taken(self, name: str) -> Vectors:
+        model = cast(Pretrained, self.study.embedding(name))
+        origin = sources()[model.origin] if isinstance(model.origin, str) else model.origin
+        if isinstance(origin, Path):
+            return TakenVectors(model=model, **self._own(origin))
+        return TakenVectors(model=model, source=Download.of(origin, self.study.store))
+
+    def probe(self, embedding: Vectors) -> Probe:
+        return Probe(embedding=embedding, lexicons=self.lexicons())
 
     def run(
         self,
-        classifier: Lstm | Linear | Majority,
+        classifier: Classifier[Any],
         dataset: str,
-        tokens: list[Entry],
-        embedding: Entry | None = None,
+        tokens: Shards,
+        embedding: Vectors | None = None,
         random: bool = False,
-        seed: int = 0,
-    ) -> Entry:
-        inputs = {"splits": [self.splits(dataset)], "tokens": tokens}
-        settings: dict[str, Any] = {"classifier": classifier.model_dump(mode="json")}
-        job: dict[str, Any] = {"classifier": classifier}
-        name, device = f"{tokens[0].name}-{classifier.type}", getattr(classifier, "device", "cpu")
-        if embedding:
-            model = job["model"] = embedding.job["model"]
-            settings |= {"seed": seed, "random": random}
-            name += f"-{'random' if random else model.type}-seed{seed}"
-            inputs["embedding"] = [embedding]
-            if model.contextual:
-                settings["features"] = model.model_dump(
-                    include={"mix", "feature_layers", "backend", "device"}
-                )
-                if features := self._features(model, settings["features"], inputs):
-                    inputs = {"splits": inputs["splits"], "tokens": tokens, "features": [features]}
-                elif device == "cpu":
-                    device = model.device
-        return self._entry(
-            "runs", name, settings, inputs=inputs, job=job, device=device, words=tokens[0].words
+        seed: int | None = None,
+    ) -> Run:
+        splits, features = self.splits(dataset), None
+        reader = embedding.model.reader if embedding else None
+        if embedding and reader and reader.keeps_features(tokens[0].words):
+            features = Features(tokens=tokens[0], splits=splits, embedding=embedding, reader=reader)
+        return Run(
+            tokens=tokens[0],
+            splits=splits,
+            embedding=None if features else embedding,
+            features=features,
+            classifier=classifier,
+            seed=seed,
+            random=random,
         )
 
-    def _features(
-        self, model: Any, settings: dict[str, Any], inputs: dict[str, list[Entry]]
-    ) -> Entry | None:
-        """None if they are too big to keep, so that the run must compute them for each batch."""
-        (tokens,) = inputs["tokens"]
-        layers = model.layers + 1 if getattr(model, "mix", "") == "learned" else 1
-        if tokens.words * 1.2 * layers * model.dimensions * 2 > model.max_features_gb * 1e9:
-            return None
-        return self._entry(
-            "features",
-            f"{tokens.name}-{model.type}",
-            settings,
-            inputs=inputs,
-            job={"model": model},
-            device=model.device,
-            words=tokens.words,
-        )
+    @once
+    def _own(self, path: Path) -> dict[str, Any]:
+        return {"root": self.study.store, "file": path, "content": content_digest(path)}
+
+    @once
+    def _recipe(self, name: str, other: str) -> tuple[Recipe, dict[Path, str]]:
+        """With only the lists that it reads, and the digests of the user's files in it."""
+        recipe = self.study.cookbook.recipe(name).matched_to(self.study.cookbook.recipe(other))
+        lists = {name: path for name, path in recipe.lists.items() if name in recipe.reads}
+        own = tuple(replace(factor, strict=True) for factor in recipe.own)
+        paths = [*lists.values(), *(path for factor in own for path in factor.files)]
+        return replace(recipe, lists=lists, own=own), {p: self._own(p)["content"] for p in paths}
+
+    @once
+    def _trained(self, name: str, corpus: str, tokens: Shards, seed: int) -> Vectors:
+        model = self.model_on(name, corpus)
+        prepared = self._prepared(tokens, model.preparation) if model.preparation else ()
+        return TrainedVectors(tokens=tokens, prepared=prepared, model=model, seed=seed)
+
+    @once
+    def _prepared(self, tokens: Shards, work: Preparation) -> tuple[Prepared, ...]:
+        return Prepared(tokens=tokens, work=work).in_shards(len(tokens))

@@ -5,14 +5,14 @@ file can pass for this study's because of what some other run meant to write.
 """
 
 import shutil
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError
 from affectprep.files import Damaged, content_digest, digest, read_json, write_json
-from affectprep.study.plan import Cell, Plan
+from affectprep.study.cells import Cell
+from affectprep.study.plan import Plan
 
 REPORT_VERSION = 4
 STAMPS = ".stamps"
@@ -86,14 +86,6 @@ class Ledger:
                 shutil.rmtree(path)
             else:
                 path.unlink(missing_ok=True)
-
-    def is_being_written(self) -> bool:
-        """By Snakemake's locks, which list the files of each run."""
-        for lock in Path(".snakemake/locks").glob("*"):
-            with suppress(FileNotFoundError):
-                if f"\n{self.folder}/" in "\n" + lock.read_text():
-                    return True
-        return False
 
     def has_cell(self, cell: Cell) -> bool:
         path = self.plan.cell_path(cell)

@@ -1,62 +1,28 @@
 """All that a study asks for: its cells, the entries behind them, and its files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from affectprep.classifiers.settings import LINEAR, Linear, Majority
+from affectprep.classifiers.base import Classifier
 from affectprep.errors import UserError, unknown
-from affectprep.files import digest
+from affectprep.extras import require
 from affectprep.sources.records import names_of
+from affectprep.store.building import unfinished
+from affectprep.store.entry import Entry, ancestry
+from affectprep.store.runs import Run
+from affectprep.store.tokens import Cleaned, Measure
 from affectprep.study import tables
+from affectprep.study.cells import Cell
 from affectprep.study.checks import check
-from affectprep.study.config import Study, parse, read_config
-from affectprep.study.cookbook import SET_A, SET_C
+from affectprep.study.config import Study, default_classifier, parse, read_config
+from affectprep.study.cookbook import SET_A, SET_C, SET_C_BY_TASK
 from affectprep.study.entries import Entries
-from affectprep.study.store import Entry, ancestry
+from affectprep.study.tables import CONTROL, CONTROLS, PRETRAINED, RANDOM
 from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 
-CELL_VERSION = 2
 TABLE_FORMATS = ("md", "csv", "tex")
-CONTROL, RANDOM, PRETRAINED = "control", "random", "pretrained"
-
-
-@dataclass(frozen=True)
-class Cell:
-    table: str
-    corpus: str
-    model: str
-    row: str
-    dataset: str
-    classifier: str
-    metric: str
-    # Per dataset recipe, the replicates of its run. Validation chooses where there are two.
-    candidates: dict[str, list[Entry]]
-    corpus_recipe: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.table}/{self.model}/{self.row}/{self.dataset}"
-
-    @property
-    def runs(self) -> list[Entry]:
-        return [run for runs in self.candidates.values() for run in runs]
-
-    @property
-    def digest(self) -> str:
-        return digest(
-            [
-                CELL_VERSION,
-                self.corpus,
-                self.classifier,
-                self.metric,
-                self.corpus_recipe,
-                list(self.candidates),
-                [run.key for run in self.runs],
-            ]
-        )
 
 
 class Plan:
@@ -93,8 +59,8 @@ class Plan:
 
     def row_name(self, model: str, row: str) -> str:
         """`set-a` is shown as the recipe that it means for the model."""
-        settings = None if model in (*LINEAR, CONTROL) else self.study.model(model)
-        return settings.set_a if row == SET_A and settings else row
+        embedding = self.study.embedding(model) if row == SET_A and model != CONTROL else None
+        return embedding.set_a or embedding.best_set_a if embedding else row
 
     @cached_property
     def targets(self) -> list[str]:
@@ -132,12 +98,11 @@ class Plan:
             }
         if isinstance(table, tables.Probes):
             embeddings = {
-                (cell.model, cell.corpus, embedding.key): embedding
+                (cell.model, cell.corpus, run.vectors.key): run.vectors
                 for cell in self.cells.values()
                 if cell.table in table.tables
                 for run in cell.runs
-                for embedding in run.inputs.get("embedding", [])
-                if not embedding.job["model"].contextual
+                if run.vectors and not run.vectors.model.reader
             }
             return {key: entries.probe(embedding) for key, embedding in embeddings.items()}
         return {}
@@ -148,22 +113,23 @@ class Plan:
         return [cell for cell in self.cells.values() if cell.name in names]
 
     @cached_property
-    def audits(self) -> list[Entry]:
+    def audits(self) -> list[Measure]:
         """Of each recipe on each text that the default tables use."""
-        shards: dict[str, dict[int, Entry]] = {}
+        shards: dict[str, dict[int, Cleaned]] = {}
         for entry in ancestry([run for cell in self.default_cells for run in cell.runs]):
-            if entry.stage == "tokens":
+            if isinstance(entry, Cleaned):
                 shards.setdefault(entry.digest, {})[entry.shard] = entry
-        return [self.entries.audit([found[s] for s in sorted(found)]) for found in shards.values()]
+        return [
+            self.entries.audit(tuple(found[s] for s in sorted(found))) for found in shards.values()
+        ]
 
     @cached_property
     def report_entries(self) -> list[Entry]:
         """What the report reads besides the cells. `prune` keeps all of it."""
         entries = [e for name in self.default_tables for e in self.entries_of(name).values()]
-        for dataset in dict.fromkeys(cell.dataset for cell in self.default_cells):
-            entries += [self.entries.splits(dataset), self.entries.text("dataset", dataset)]
         runs = [run for cell in self.default_cells for run in cell.runs]
-        return list(dict.fromkeys([*entries, *self.audits, *runs, self.entries.lexicons()]))
+        entries += [entry for run in runs for entry in (run, *run.lasting_inputs)]
+        return list(dict.fromkeys([*entries, *self.audits]))
 
     def notes_on_data(self) -> list[str]:
         """Which rows of the datasets are not used, and what else their reading passed over."""
@@ -181,12 +147,20 @@ class Plan:
     def goals(self, table_names: list[str]) -> list[Entry]:
         """The last entries that some tables need."""
         runs = [run for name in table_names for cell in self.cells_of(name) for run in cell.runs]
-        return runs + [entry for name in table_names for entry in self.entries_of(name).values()]
+        return [*runs, *(e for name in table_names for e in self.entries_of(name).values())]
+
+    def extras(self, goals: list[Entry]) -> set[str]:
+        """The pip extras that the jobs still to run need."""
+        return {extra for entry in unfinished(goals) for extra in entry.extras}
+
+    def require_extras(self, goals: list[Entry]) -> None:
+        """Now, and not when the first job that needs one starts, hours later."""
+        require(self.extras(goals), f"the study '{self.study.name}'")
 
     @cached_property
     def all_entries(self) -> dict[tuple[str, str], Entry]:
         """Whatever any target can need, by stage and key."""
-        goals = self.goals(list(self.study.tables)) + self.audits
+        goals = [*self.goals(list(self.study.tables)), *self.audits]
         return {(entry.stage, entry.key): entry for entry in ancestry(goals)}
 
     def _kind(self, text: str) -> str:
@@ -201,18 +175,11 @@ class Plan:
             for row_name, row in self._rows(table, model).items():
                 for dataset in datasets:
                     yield self._cell(name, table, model, row_name, row, dataset)
-        if table.controls:
-            controls: dict[str, Linear | Majority] = {
-                "majority": Majority(),
-                "tfidf": Linear(type="logistic-regression"),
-            }
-            for row_name, classifier in controls.items():
-                for dataset in datasets:
-                    tokens = self.entries.tokens("dataset", dataset, table.baseline, table.baseline)
-                    runs = {table.baseline: [self.entries.run(classifier, dataset, tokens)]}
-                    yield Cell(
-                        name, "", CONTROL, row_name, dataset, classifier.type, table.metric, runs
-                    )
+        for row_name, kind in CONTROLS.items() if table.controls else ():
+            for dataset in datasets:
+                runs = self._runs(default_classifier(kind), dataset, table.baseline)
+                candidates = {table.baseline: runs}
+                yield Cell(name, "", CONTROL, row_name, dataset, kind, table.metric, candidates)
 
     def _rows(self, table: tables.CellTable, model: str) -> dict[str, tables.Row]:
         rows: dict[str, tables.Row] = {}
@@ -220,11 +187,11 @@ class Plan:
             resolved = tables.Row(**{side: self.row_name(model, recipe) for side, recipe in row})
             if rows.setdefault(name := self.row_name(model, given), resolved) != resolved:
                 raise UserError(f"two different rows of {model} would be named '{name}'.")
-        if model in LINEAR:
+        if self.study.stands_alone(model):
             return {name: row for name, row in rows.items() if not row.corpus}
-        if not (settings := self.study.model(model)):
+        if not (embedding := self.study.embedding(model)):
             return {}
-        if settings.pretrained:  # its corpus is as it is, and so unstemmed
+        if embedding.pretrained:  # its corpus is as it is, and so unstemmed
             post = {
                 name: row
                 for name, row in rows.items()
@@ -248,49 +215,41 @@ class Plan:
         row: tables.Row,
         dataset: str,
     ) -> Cell:
-        study, entries = self.study, self.entries
         pre, post = row.corpus or table.baseline, row.dataset or table.baseline
-        recipes = [post]
-        if post == SET_C:
-            recipes = (
-                ["set-c-sentiment"]
-                if study.task(dataset) == "sentiment"
-                else ["set-c-lemma", "set-c-stem"]
-            )
-
-        if model in LINEAR:
-            linear = study.classifier(model)
-            candidates = {
-                r: [entries.run(linear, dataset, entries.tokens("dataset", dataset, r, r))]
-                for r in recipes
-            }
-            return Cell(name, "", model, row_name, dataset, model, table.metric, candidates)
-
-        settings, classifier = study.model(model), study.classifier(table.classifier)
-        corpus = "" if settings.pretrained else study.corpus_of(table)
-        seeds = range(study.seed, study.seed + (settings.replicates or study.replicates))
+        recipes = SET_C_BY_TASK[self.study.task(dataset)] if post == SET_C else [post]
+        embedding = self.study.embedding(model)
+        classifier = table.classifier if embedding else model
+        corpus = self.study.corpus_of(table) if embedding and not embedding.pretrained else ""
+        settings, random = self.study.classifier(classifier), row_name == RANDOM
         candidates = {
-            recipe: [
-                entries.run(
-                    classifier,
-                    dataset,
-                    entries.tokens("dataset", dataset, recipe, pre),
-                    entries.embedding(model, corpus, pre, recipe, seed),
-                    row_name == RANDOM,
-                    seed,
-                )
-                for seed in seeds
-            ]
+            recipe: self._runs(
+                settings, dataset, recipe, model if embedding else "", corpus, pre, random
+            )
             for recipe in recipes
         }
-        return Cell(
-            name,
-            corpus,
-            model,
-            row_name,
-            dataset,
-            table.classifier,
-            table.metric,
-            candidates,
-            pre * bool(corpus),
-        )
+        place = name, corpus, model, row_name, dataset
+        return Cell(*place, classifier, table.metric, candidates, pre if corpus else "")
+
+    def _runs(
+        self,
+        classifier: Classifier[Any],
+        dataset: str,
+        recipe: str,
+        model: str = "",
+        corpus: str = "",
+        pre: str = "",
+        random: bool = False,
+    ) -> list[Run]:
+        """One for each replicate, or a single one if nothing in it is left to chance."""
+        study, entries = self.study, self.entries
+        tokens = entries.tokens("dataset", dataset, recipe, pre if model else recipe)
+        embedding = study.embedding(model) if model else None
+        taken = entries.taken(model) if embedding and not corpus else None
+        if not (classifier.seeded or corpus or random):
+            return [entries.run(classifier, dataset, tokens, taken)]
+        replicates = (embedding and embedding.replicates) or study.replicates
+        runs = []
+        for seed in range(study.seed, study.seed + replicates):
+            vectors = entries.trained(model, corpus, pre, recipe, seed) if corpus else taken
+            runs.append(entries.run(classifier, dataset, tokens, vectors, random, seed))
+        return runs

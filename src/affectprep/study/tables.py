@@ -1,5 +1,6 @@
 """Tables and claims, as a study describes them."""
 
+from abc import abstractmethod
 from itertools import combinations
 from typing import Any, Literal, Self
 
@@ -11,6 +12,9 @@ from affectprep.sources.records import Task
 Placement = Literal["pre", "post", "both"]
 Metric = Literal["weighted_f1", "accuracy"]
 
+CONTROL, RANDOM, PRETRAINED = "control", "random", "pretrained"  # a built-in model, and two rows
+CONTROLS = {"majority": "majority", "tfidf": "logistic-regression"}  # its rows, and their types
+
 
 class Row(Settings):
     """The recipe of each side. A side with none gets the table's baseline."""
@@ -20,7 +24,10 @@ class Row(Settings):
 
     @classmethod
     def placed(cls, recipe: str, placement: Placement) -> "Row":
-        return cls(corpus=recipe * (placement != "post"), dataset=recipe * (placement != "pre"))
+        return cls(
+            corpus="" if placement == "post" else recipe,
+            dataset="" if placement == "pre" else recipe,
+        )
 
 
 class Table(Settings):
@@ -40,8 +47,8 @@ class CellTable(Table):
     metric: Metric = "weighted_f1"
     controls: bool = True
 
-    def own_rows(self) -> dict[str, Row]:
-        raise NotImplementedError
+    @abstractmethod
+    def own_rows(self) -> dict[str, Row]: ...
 
     def all_rows(self) -> dict[str, Row]:
         return {self.baseline: Row()} | self.own_rows()
@@ -64,8 +71,8 @@ class Scores(CellTable):
 
     @model_validator(mode="after")
     def _free_names(self) -> Self:
-        for name in {self.baseline, "random", "pretrained"} & self.own_rows().keys():
-            raise ValueError(f"the row '{name}' is built in; give yours another name")
+        if taken := {self.baseline, RANDOM, PRETRAINED} & self.own_rows().keys():
+            raise ValueError(f"the row '{min(taken)}' is built in; give yours another name")
         if self.recommend and not self.controls:
             raise ValueError("a recommendation needs the controls")
         return self

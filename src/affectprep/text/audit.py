@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from affectprep.text.engine import Change, changes
+from affectprep.text.engine import Change, changes, cut
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.recipes import Recipe
 from affectprep.text.tokens import KIND_BITS, PREFIXES, Tokens
@@ -32,8 +32,9 @@ class Audit:
         self.totals["texts"] += len(tokens.documents) - 1
         self.totals["tokens_before"] += len(tokens.ids)
         if max_tokens:
-            self.totals["cut"] += int((np.diff(tokens.document_offsets) > max_tokens).sum())
-            tokens = tokens.cut(max_tokens)
+            whole, tokens = tokens, cut(tokens, recipe, max_tokens)
+            shorter = np.diff(tokens.document_offsets) < np.diff(whole.document_offsets)
+            self.totals["cut"] += int(shorter.sum())
         for change in changes(tokens, recipe, lexicons):
             self._count(change)
             tokens = change.result

@@ -12,7 +12,20 @@ import numpy as np
 from affectprep.files import pack_words, read_arrays, unpack_words, write_arrays
 from affectprep.text.tokens import Kind, Tokens, intern, offsets_of
 
+BLOCK_CHARACTERS = 26_000_000  # a little over four million words
 VOCABULARY = "vocabulary.npz"
+
+
+def in_blocks(documents: Iterable[str], size: int = BLOCK_CHARACTERS) -> Iterator[list[str]]:
+    block, characters = [], 0
+    for document in documents:
+        block.append(document)
+        characters += len(document) + 1
+        if characters >= size:
+            yield block
+            block, characters = [], 0
+    if block:
+        yield block
 
 
 def blocks_of(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ import numpy as np
 from affectprep.text.edits import Edit
 from affectprep.text.lexicons import Lexicons
 from affectprep.text.recipes import Recipe, combine
-from affectprep.text.tokenizer import tokenize
+from affectprep.text.tokenizer import at_spaces, tokenize
 from affectprep.text.tokens import Tokens
 
 
@@ -59,12 +59,29 @@ def apply(tokens: Tokens, recipe: Recipe, lexicons: Lexicons) -> Tokens:
 
 def prepare(documents: Iterable[str], recipe: Recipe, lexicons: Lexicons) -> Tokens:
     """Annotated as far as one recipe needs, so that `basic` needs no lexicon at all."""
-    needs_tags = any(step.reads_tags for step in recipe.steps)
-    return annotate(documents, lexicons) if needs_tags else tokenize(documents)
+    if recipe.raw:
+        return at_spaces(documents)
+    return annotate(documents, lexicons) if recipe.reads_tags else tokenize(documents)
+
+
+def cut(tokens: Tokens, recipe: Recipe, max_tokens: int) -> Tokens:
+    """Raw text ends where it would under any other recipe, to the nearest space."""
+    sizes = np.diff(tokenize(tokens.types).document_offsets) if recipe.raw else None
+    return tokens.cut(max_tokens, sizes)
+
+
+def tokens_of(
+    documents: Iterable[str], recipe: Recipe, lexicons: Lexicons, max_tokens: int | None
+) -> Tokens:
+    """As a classifier gets them."""
+    tokens = prepare(documents, recipe, lexicons)
+    return apply(cut(tokens, recipe, max_tokens) if max_tokens else tokens, recipe, lexicons)
 
 
 def clean(documents: Iterable[str], recipe: Recipe, lexicons: Lexicons) -> list[str]:
-    """Each document as one line of tokens."""
+    """Each document as one line of tokens, or under `raw` as it is."""
+    if recipe.raw:
+        return list(documents)
     return list(apply(prepare(documents, recipe, lexicons), recipe, lexicons).lines())
 
 

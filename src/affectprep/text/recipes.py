@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from affectprep.errors import UserError, unknown
+from affectprep.files import digest
 from affectprep.text.factors import FACTORS, POS_BEFORE_STOP_C, SHARED_BY_BOTH_SIDES, STEPS, Step
 from affectprep.text.own_factors import OwnFactor
 
@@ -37,8 +39,9 @@ class Recipe:
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by factor
     lists: Mapping[str, Path] = field(default_factory=dict)  # the user's own
     own: tuple[OwnFactor, ...] = ()
+    raw: bool = False  # the text untouched: not even tokenised
 
-    @property
+    @cached_property
     def steps(self) -> list[Step]:
         steps = []
         for factor in FACTORS:
@@ -56,6 +59,32 @@ class Recipe:
     @property
     def reads(self) -> set[str]:
         return {name for step in self.steps for name in step.lists}
+
+    @property
+    def reads_tags(self) -> bool:
+        return any(step.reads_tags for step in self.steps)
+
+    @property
+    def extras(self) -> set[str]:
+        return {"negex"} & {self.options.get("neg", {}).get("detector")}
+
+    @property
+    def label(self) -> str:
+        """The name of the built-in recipe with the same steps, or else the factors' own names."""
+        return _labels().get(digest([self.raw, self._doings])) or "+".join(self.ordered)
+
+    def identity(self, digests: Mapping[Path, str]) -> dict[str, Any]:
+        """All that decides what it does, given the digests of the user's files."""
+        found = {
+            "steps": self._doings,
+            "lists": {name: digests[path] for name, path in self.lists.items()},
+            "own": {f.name: [f.function, f.takes, *map(digests.get, f.files)] for f in self.own},
+        }
+        return found | {"raw": True} if self.raw else found
+
+    @cached_property
+    def _doings(self) -> list[Any]:
+        return [[step.factor, self.options_of(step)] for step in self.steps]
 
     def options_of(self, step: Step) -> dict[str, Any]:
         given = self.options.get(step.factor, {})
@@ -77,6 +106,7 @@ def _recipe(*factors: str, **options: dict[str, Any]) -> Recipe:
 
 
 RECIPES = {
+    "raw": Recipe(frozenset(), raw=True),
     "basic": _recipe("basic"),
     **{factor: _recipe("basic", factor) for factor in SET_A_FACTORS},
     "all": _recipe("basic", *SET_A_FACTORS),
@@ -90,6 +120,11 @@ RECIPES = {
     "tweet-basic": _recipe(),  # the tokenizer's own cleaning, and no more
     **{name: _recipe(factor) for name, factor in TECHNIQUES.items()},
 }
+
+
+@cache
+def _labels() -> dict[str, str]:
+    return {digest([r.raw, r._doings]): name for name, r in reversed(RECIPES.items())}
 
 
 def combine(names: Iterable[str]) -> Recipe:

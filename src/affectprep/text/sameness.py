@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from affectprep.text.raw import in_blocks
+from affectprep.text.blocks import in_blocks
 from affectprep.text.tokenizer import tokenize
 from affectprep.text.tokens import Kind, intern
 

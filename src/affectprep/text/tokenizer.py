@@ -15,8 +15,9 @@ from affectprep.text.folding import fold
 from affectprep.text.markup import BREAK, unwrap
 from affectprep.text.patterns import JOINED_URL, PATTERNS, URL
 from affectprep.text.spacing import respace
-from affectprep.text.tokens import Kind, Tokens, offsets_of, ranges
+from affectprep.text.tokens import Kind, Tokens, intern, offsets_of, ranges
 
+VERSION = 2  # raise it when any text's tokens or tags change
 Piece = tuple[str, int]  # a text and its kind
 
 # Their stop ends no sentence.
@@ -76,6 +77,15 @@ def tokenize(documents: Iterable[str]) -> Tokens:
         sentences=sentences,
         documents=np.searchsorted(sentences, token_offsets[document_ends]),
     )
+
+
+def at_spaces(documents: Iterable[str]) -> Tokens:
+    """The text untouched: whatever stands between two spaces is a token."""
+    pieces = [document.split() for document in documents]
+    types, ids = intern([piece for document in pieces for piece in document])
+    ends = offsets_of(np.array(list(map(len, pieces))))
+    kinds, tags = np.zeros(len(types), np.uint8), np.zeros(len(ids), np.uint8)
+    return Tokens(types, kinds, ids, tags, sentences=ends, documents=np.arange(len(ends)))
 
 
 def split_chunk(chunk: str) -> list[Piece]:

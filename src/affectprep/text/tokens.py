@@ -98,11 +98,11 @@ class Tokens:
         kinds[merged] = self.kinds[indices] & KIND_BITS
         return replace(self, types=types, kinds=kinds, ids=new_id.take(self.ids))
 
-    def cut(self, max_tokens: int) -> "Tokens":
-        """Only the first tokens of each document."""
+    def cut(self, max_tokens: int, sizes: np.ndarray | None = None) -> "Tokens":
+        """Only the first tokens of each document. `sizes` says how many each type counts as."""
         offsets = self.document_offsets
-        place = np.arange(len(self.ids)) - np.repeat(offsets[:-1], np.diff(offsets))
-        keep = place < max_tokens
+        before = np.arange(len(self.ids) + 1) if sizes is None else offsets_of(sizes[self.ids])
+        keep = before[:-1] - np.repeat(before[offsets[:-1]], np.diff(offsets)) < max_tokens
         sentences = offsets_of(keep)[self.sentences]
         return replace(self, ids=self.ids[keep], tags=self.tags[keep], sentences=sentences)
 
@@ -119,11 +119,17 @@ class Tokens:
             documents=documents,
         )
 
+    def words(self) -> list[list[str]]:
+        """Each document's tokens."""
+        return list(self._spans(self.document_offsets))
+
     def lines(self, offsets: np.ndarray | None = None) -> Iterator[str]:
         """Each document, or each span between offsets, as space-separated tokens."""
+        return map(" ".join, self._spans(self.document_offsets if offsets is None else offsets))
+
+    def _spans(self, offsets: np.ndarray) -> Iterator[list[str]]:
         words = np.array(self.types, object)[self.ids].tolist()
-        bounds = self.document_offsets if offsets is None else offsets
-        return (" ".join(words[start:end]) for start, end in pairwise(bounds.tolist()))
+        return (words[start:end] for start, end in pairwise(offsets.tolist()))
 
     def save(self, path: Path) -> None:
         write_arrays(

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from affectprep.text.edits import Edit
@@ -29,7 +30,7 @@ class Step:
     reads_tags: bool = False
     retag: Literal["", "words", "sentences"] = ""  # what needs new tags, of what it changes
 
-    @property
+    @cached_property
     def options(self) -> dict[str, inspect.Parameter]:
         parameters = inspect.signature(self.edit).parameters
         return {name: p for name, p in parameters.items() if p.kind is p.KEYWORD_ONLY}

@@ -1,9 +1,12 @@
 """Stems and lemmas."""
 
-import sys
+import builtins
 from collections.abc import Callable
 from functools import cache, partial
-from importlib import import_module
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,11 +17,11 @@ from affectprep.text.tokens import TAGS, WORDS, Tokens
 
 
 def snowball(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    return _stem(tokens, lexicons, "SnowballStemmer", "english")
+    return _stem(tokens, lexicons, "snowball", "SnowballStemmer", "english")
 
 
 def porter(tokens: Tokens, lexicons: Lexicons) -> Edit:
-    return _stem(tokens, lexicons, "PorterStemmer")
+    return _stem(tokens, lexicons, "porter", "PorterStemmer")
 
 
 def lemmatize(tokens: Tokens, lexicons: Lexicons) -> Edit:
@@ -48,27 +51,26 @@ def _lemma(table: dict[str, str], word: str) -> str:
     return recase(word, lemma) if lemma else word
 
 
-def _stem(tokens: Tokens, lexicons: Lexicons, name: str, *arguments: str) -> Edit:
+def _stem(tokens: Tokens, lexicons: Lexicons, module: str, name: str, *arguments: str) -> Edit:
     """NLTK's stemmers also lower-case, which is another factor's job."""
-    stemmer = cache(lambda: getattr(_stemmers(), name)(*arguments))
+    stemmer = cache(lambda: getattr(_private(f"nltk.stem.{module}"), name)(*arguments))
     stem = lexicons.remembering(name, lambda word: recase(word, stemmer().stem(word)))
     return rewrite(tokens, WORDS, stem)
 
 
 @cache
-def _stemmers() -> Any:
-    """`nltk.stem`, in a sixth of the time that importing NLTK takes.
+def _private(name: str) -> Any:
+    """A copy of one of NLTK's modules, made without running its packages, which takes a second."""
+    nltk: Any = find_spec("nltk")
+    path = Path(nltk.origin).parents[1].joinpath(*name.split("."))
+    module: Any = ModuleType(name)
+    if not (file := path.with_suffix(".py")).exists():  # a package
+        module.__getattr__ = lambda member: _private(f"{name}.{member}")
+        return module
 
-    NLTK imports SciPy and scikit-learn if it can. This private copy is told that it cannot.
-    """
-    hidden = [] if "nltk" in sys.modules else ["scipy", "sklearn"]
-    real = {name: sys.modules[name] for name in hidden if name in sys.modules}
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        return import_module("nltk.stem")
+    def importing(wanted: str, *rest: Any) -> Any:
+        return _private(wanted) if wanted.startswith("nltk") else __import__(wanted, *rest)
 
-    finally:
-        for name in list(sys.modules):
-            if hidden and (name in hidden or name.partition(".")[0] == "nltk"):
-                del sys.modules[name]
-        sys.modules.update(real)
+    module.__builtins__ = vars(builtins) | {"__import__": importing}
+    SourceFileLoader(name, str(file)).exec_module(module)
+    return module

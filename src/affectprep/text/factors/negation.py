@@ -57,12 +57,8 @@ class Negation(NamedTuple):
 def replace_negations(
     tokens: Tokens, lexicons: Lexicons, *, detector: Literal["rules", "negex"] = "rules"
 ) -> Edit:
-    reader = Reader(tokens, lexicons)
-    if detector == "negex":
-        from affectprep.text.factors.negex import detect
-
-        return _as_edit(tokens, detect(reader))
-    return _as_edit(tokens, _detect(reader))
+    detect = _detect_by_negex if detector == "negex" else _detect
+    return _as_edit(tokens, detect(Reader(tokens, lexicons)))
 
 
 class Reader:
@@ -206,6 +202,22 @@ def _detect(reader: Reader) -> Iterator[Negation]:
                 " ".join(words[i:j]) for i in range(at + 1) for j in range(at + 1, len(words) + 1)
             )
             if reader.pseudo.isdisjoint(phrases):
+                yield negation
+
+
+def _detect_by_negex(reader: Reader) -> Iterator[Negation]:
+    """Offer negspacy the word after each of its one-word cues.
+
+    Its scope is the whole clause, so it would call "love" negated in "No, I love it". The paper
+    takes only the word that follows the cue, and so only that word is a candidate.
+    """
+    from affectprep.text.factors import negex
+
+    for start, cue, end in reader.cues(negex.CUES):
+        if negation := reader.negation(start, cue, end):
+            first = max(start, cue - 1)
+            words = reader.words(first, min(end, negation.target + REACH))
+            if negex.is_negated(words, negation.target - first):
                 yield negation
 
 

@@ -1,6 +1,5 @@
 """The detector of the first paper's footnote: negspacy decides what is negated."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -9,30 +8,16 @@ import spacy
 from negspacy.termsets import termset
 from spacy.tokens import Doc
 
-from affectprep.text.factors.negation import REACH, Negation, Reader
-
 TERMS = termset("en").get_patterns()
+CUES = frozenset(cue for cue in TERMS["preceding_negations"] if " " not in cue)
 SPANS = "candidates"
 
 
-def detect(reader: Reader) -> Iterator[Negation]:
-    """Offer negspacy the word after each of its one-word cues.
-
-    Its scope is the whole clause, so it would call "love" negated in "No, I love it". The paper
-    takes only the word that follows the cue, and so only that word is a candidate.
-    """
+def is_negated(words: list[str], candidate: int) -> bool:
     nlp = _pipeline()
-    cues = frozenset(cue for cue in TERMS["preceding_negations"] if " " not in cue)
-    for start, cue, end in reader.cues(cues):
-        if negation := reader.negation(start, cue, end):
-            first = max(start, cue - 1)
-            words = reader.words(first, min(end, negation.target + REACH))
-            starts = [True] + [False] * (len(words) - 1)
-            document = Doc(nlp.vocab, words=words, sent_starts=starts)
-            candidate = document[negation.target - first : negation.target - first + 1]
-            document.spans[SPANS] = [candidate]
-            if nlp(document).spans[SPANS][0]._.negex:
-                yield negation
+    document = Doc(nlp.vocab, words=words, sent_starts=[True] + [False] * (len(words) - 1))
+    document.spans[SPANS] = [document[candidate : candidate + 1]]
+    return bool(nlp(document).spans[SPANS][0]._.negex)
 
 
 @cache

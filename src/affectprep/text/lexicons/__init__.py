@@ -8,20 +8,17 @@ from typing import Any
 
 from affectprep.errors import UserError
 from affectprep.files import (
-    cache_folder,
     content_digest,
     decode,
     digest,
     file_digest,
     read_json,
     split_lines,
-    whole_folder,
 )
 from affectprep.text.tagger import Tagger
 
 VERSION = 2
 OWN_LISTS = Path(__file__).with_name("lists")
-SOURCES = ("tagger", "wordnet", "stopwords")
 
 # Each list's columns, which tabs separate.
 COLUMNS = {
@@ -61,28 +58,13 @@ def identity() -> str:
     return digest([VERSION, content_digest(OWN_LISTS)])
 
 
-def cached_lexicons() -> Path:
-    """The folder for work outside a study, built on first use."""
-    folder = cache_folder() / f"lexicons-{identity()}"
-    if not folder.exists():
-        from filelock import FileLock
-
-        from affectprep.sources.fetch import fetch
-        from affectprep.sources.records import sources
-        from affectprep.text.lexicons.build import build_lexicons
-
-        folders = {name: fetch(sources()[name]) for name in SOURCES}
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                with whole_folder(folder) as partial:
-                    build_lexicons(folders, partial)
-    return folder
-
-
 class Lexicons:
     """Reads each list when it is first asked for, so a recipe pays only for its own."""
 
-    def __init__(self, folder: Path | None = None, own: Mapping[str, Path] | None = None) -> None:
+    def __init__(
+        self, folder: Path | Callable[[], Path], own: Mapping[str, Path] | None = None
+    ) -> None:
+        """`folder` may be a function, which is not called until a built list is needed."""
         self._folder, self.own = folder, dict(own or {})
         self._loaded: dict[str, Any] = {}
         self.answers: dict[str, dict[str, str]] = {}  # of the slow per-word functions, by name
@@ -90,11 +72,13 @@ class Lexicons:
     def remembering(self, name: str, function: Callable[[str], str]) -> Callable[[str], str]:
         """The name must say all that the function's answers depend on."""
         known = self.answers.setdefault(name, {})
+        if len(known) > 1_000_000:  # a service may meet new words without end
+            known.clear()
         return lambda word: known.get(word) or known.setdefault(word, function(word))
 
     @cached_property
     def folder(self) -> Path:
-        return self._folder or cached_lexicons()
+        return self._folder() if callable(self._folder) else self._folder
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -137,7 +121,7 @@ class Lexicons:
         """A list's cells, row after row."""
         if name in self.own:
             return read_list(name, self.own[name])
-        if self._folder is None and (OWN_LISTS / file_name(name)).exists():  # it needs no build
+        if callable(self._folder) and (OWN_LISTS / file_name(name)).exists():  # it needs no build
             return read_list(name, OWN_LISTS / file_name(name))
         path = self.folder / file_name(name)
         if not path.exists() or file_digest(path) != read_json(self.folder / "digests.json")[name]:

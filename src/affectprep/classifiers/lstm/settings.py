@@ -1,0 +1,61 @@
+"""What a study can set about an LSTM."""
+
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from affectprep import costs
+from affectprep.classifiers.base import Classifier, Size, Texts
+from affectprep.costs import Cost
+from affectprep.settings import Device
+
+
+class LstmSettings(Classifier[Texts]):
+    seeded = True
+    reads_vectors = True
+    reads_raw = True
+
+    trainer: Literal["numba", "keras"] = "numba"
+    device: Device = "cpu"  # of the Keras trainer
+    units: PositiveInt | None = None  # 128 for two classes and 100 for more, unless set
+    dropout: float = Field(0.2, ge=0, lt=1)
+    batch: PositiveInt = 64
+    epochs: PositiveInt = 10
+    patience: PositiveInt = 3
+    min_delta: float = Field(0.0001, ge=0)
+    learning_rate: PositiveFloat = 0.001
+    threads: PositiveInt = 1
+
+    @model_validator(mode="after")
+    def _device_suits_the_trainer(self) -> Self:
+        if self.trainer == "numba" and self.device != "cpu":
+            raise ValueError(f"`device: {self.device}` needs `trainer: keras`.")
+        return self
+
+    @property
+    def extras(self) -> set[str]:
+        return {"neural"} if self.trainer == "keras" else set()
+
+    @property
+    def needs_validation(self) -> bool:
+        return True
+
+    @property
+    def mixes_layers(self) -> bool:
+        return self.trainer == "keras"
+
+    @property
+    def hardware(self) -> tuple[str, int]:
+        return self.device, self.threads
+
+    def cost(self, size: Size) -> Cost:
+        assert size.embedding
+        units, width = self.units or 128, size.embedding.width
+        # A static vector meets the input weights only once in a batch.
+        flops = 4 * units * (6 * units + (4 if size.embedding.reader else 1.6) * width)
+        steps = size.folds * min(self.epochs, 8) * 0.8 * size.tokens * size.used
+        seconds = 1 + steps * flops / 25e9
+        memory = 500 + 60e-6 * size.tokens + 12e-6 * costs.types(size.tokens) * width
+        if self.trainer == "keras":
+            seconds, memory = 15 + 5 * seconds, memory + 1800
+        return Cost(seconds, memory, 1 + size.tokens / 1e6)

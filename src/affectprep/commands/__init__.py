@@ -1,1 +1,0 @@
-"""What each of the commands does."""

@@ -1,0 +1,196 @@
+"""Masked-word and next-sentence pretraining."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+from keras_hub.layers import MaskedLMHead
+from keras_hub.models import BertBackbone
+
+from affectprep.embeddings.base import Training
+from affectprep.embeddings.bert import start, wordpiece
+from affectprep.embeddings.bert.examples import Example, as_arrays, masked, packed, sentence_pairs
+from affectprep.embeddings.bert.features import Features
+from affectprep.embeddings.bert.settings import BertSettings
+from affectprep.embeddings.neural import pretraining
+from affectprep.files import write_text
+from affectprep.text.tokens import Tokens
+
+WEIGHTS, VOCABULARY = "backbone.npz", "vocab.txt"
+
+
+def train(job: Training[BertSettings]) -> dict[str, Any]:
+    settings = job.settings
+    vocabulary = wordpiece.train_vocabulary(job.corpus.counts, settings.vocabulary)
+    write_text(job.folder / VOCABULARY, "\n".join(vocabulary) + "\n")
+    tokenizer = wordpiece.tokenizer_of(vocabulary)
+
+    tokens_a_step = settings.batch * settings.length
+    steps = ceil(settings.tokens / tokens_a_step)
+    devices = pretraining.start(job)
+    with devices.scope():
+        model = build(settings, len(vocabulary), steps)
+        if settings.head_start:
+            start.know_frequencies(model.head, _piece_counts(job, tokenizer))
+            start.attend_to_neighbours(model.backbone)
+    facts = pretraining.pretrain(model, partial(_rounds, job, tokenizer), steps, tokens_a_step, job)
+    pretraining.save_weights(job.folder / WEIGHTS, model.backbone)
+    return (
+        facts
+        | _held_out_losses(job, model, tokenizer)
+        | {"parameters": model.backbone.count_params(), "devices": devices.count}
+    )
+
+
+def load(settings: BertSettings, folder: Path) -> Features:
+    vocabulary = (folder / VOCABULARY).read_text("utf-8").split("\n")[:-1]
+    backbone = _backbone(settings, len(vocabulary))
+    pretraining.load_weights(folder / WEIGHTS, backbone)
+    return Features(backbone, wordpiece.tokenizer_of(vocabulary), settings.feature_layers)
+
+
+def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
+    model = Pretrainer(settings, vocabulary)
+    rate = _RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
+    optimizer = keras.optimizers.AdamW(
+        rate, settings.weight_decay, epsilon=1e-6, global_clipnorm=1.0
+    )
+    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+    model.compile(optimizer)
+    optimizer.build(model.trainable_variables)
+    return model
+
+
+class Pretrainer(keras.Model):
+    """Gives the loss at each chosen place. Logits are computed at those places alone."""
+
+    def __init__(self, settings: BertSettings, vocabulary: int) -> None:
+        super().__init__()
+        self.backbone = _backbone(settings, vocabulary)
+        first = keras.initializers.TruncatedNormal(stddev=0.02)
+        self.head = MaskedLMHead(
+            vocabulary,
+            self.backbone.token_embedding,
+            "gelu",
+            layer_norm_epsilon=1e-12,
+            kernel_initializer=first,
+        )
+        self.head.build((None, None, settings.dimensions))
+        self.next_sentence = None
+        if settings.next_sentence:
+            self.next_sentence = keras.layers.Dense(2, kernel_initializer=first)
+            self.next_sentence.build((None, settings.dimensions))
+        else:
+            self.backbone.pooled_dense.trainable = False
+        self.built = True
+
+    def call(self, batch: dict[str, Any], training: bool = False) -> Any:
+        encoded = self.backbone(
+            {name: batch[name] for name in self.backbone.input}, training=training
+        )
+        losses = _cross_entropy(
+            batch["answers"], self.head(encoded["sequence_output"], batch["places"])
+        )
+        chosen = ops.cast(batch["chosen"], "float32")
+        self.add_loss(ops.sum(losses * chosen) / ops.sum(chosen))
+        if self.next_sentence:
+            self.add_loss(
+                ops.mean(
+                    _cross_entropy(batch["follows"], self.next_sentence(encoded["pooled_output"]))
+                )
+            )
+        return losses
+
+
+class _RiseAndFall(keras.optimizers.schedules.LearningRateSchedule):
+    def __init__(self, peak: float, warmup: int, steps: int) -> None:
+        self.peak, self.warmup, self.steps = peak, warmup, steps
+
+    def __call__(self, step: Any) -> Any:
+        step = ops.cast(step, "float32")
+        return self.peak * ops.minimum((step + 1) / self.warmup, 1 - step / self.steps)
+
+
+def _backbone(settings: BertSettings, vocabulary: int) -> Any:
+    width = settings.dimensions
+    return BertBackbone(
+        vocabulary,
+        settings.layers,
+        settings.heads,
+        width,
+        4 * width,
+        settings.dropout,
+        settings.length,
+    )
+
+
+def _cross_entropy(labels: Any, logits: Any) -> Any:
+    return ops.sparse_categorical_crossentropy(
+        labels, ops.cast(logits, "float32"), from_logits=True
+    )
+
+
+def _examples(
+    block: Tokens, tokenizer: Any, settings: BertSettings, rng: np.random.Generator
+) -> list[Example]:
+    pieces, starts = wordpiece.pieces(tokenizer, block.types, block.ids)
+    if not settings.next_sentence:
+        return list(packed(pieces, settings.length))
+    return list(
+        sentence_pairs(pieces, starts[block.sentences], block.documents, settings.length, rng)
+    )
+
+
+def _rounds(
+    job: Training[BertSettings], tokenizer: Any, steps: int
+) -> Iterator[Callable[[int], pretraining.Arrays]]:
+    """The pieces to hide are drawn anew on each pass."""
+    settings, held = job.settings, []
+
+    def batches(examples: list[Example], seed: int, steps: int) -> pretraining.Arrays:
+        batch = as_arrays(examples[: steps * settings.batch], settings.length)
+        return masked(
+            batch, settings.masking, tokenizer.get_vocab_size(), np.random.default_rng(seed)
+        )
+
+    for block, rng in pretraining.epochs(job.corpus, job.seed):
+        examples = _examples(block, tokenizer, settings, rng)
+        for index in rng.permutation(len(examples)):
+            held.append(examples[index])
+            if len(held) == steps * settings.batch:
+                yield partial(batches, held, int(rng.integers(2**63)))
+                held = []
+
+
+def _held_out_losses(
+    job: Training[BertSettings], model: Pretrainer, tokenizer: Any
+) -> dict[str, float]:
+    """Per hidden piece, all of them really hidden, beside the loss of their bare frequencies."""
+    settings, size, rng = job.settings, tokenizer.get_vocab_size(), np.random.default_rng(0)
+    if not (examples := _examples(pretraining.held_out(job.corpus), tokenizer, settings, rng)):
+        return {}
+    examples = [
+        examples[i % len(examples)]
+        for i in range(-(-len(examples) // settings.batch) * settings.batch)
+    ]
+    batch = masked(as_arrays(examples, settings.length), 0.15, size, rng, hide_all=True)
+    chosen = batch["chosen"] > 0
+    losses = model.predict(batch, batch_size=settings.batch, verbose=0)
+    return pretraining.beside_unigrams(
+        "BERT",
+        float(losses[chosen].mean()),
+        _piece_counts(job, tokenizer),
+        batch["answers"][chosen],
+    )
+
+
+def _piece_counts(job: Training[BertSettings], tokenizer: Any) -> np.ndarray:
+    counts = pretraining.training_counts(job.corpus)
+    pieces, starts = wordpiece.pieces(tokenizer, list(counts), np.arange(len(counts)))
+    uses = np.repeat(list(counts.values()), np.diff(starts))
+    return np.bincount(pieces, uses, tokenizer.get_vocab_size())

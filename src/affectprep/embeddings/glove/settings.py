@@ -1,0 +1,46 @@
+"""What a study can set about GloVe. The defaults are the first paper's."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from affectprep import costs
+from affectprep.costs import Cost
+from affectprep.embeddings.base import Trained, table_mb
+
+
+class GloveSettings(Trained):
+    usage = Trained.usage | {"memory_mb"}
+    corpus_settings = frozenset({"min_count"})
+
+    backend: Literal["numba", "glove-python"] = "numba"
+    dimensions: PositiveInt = 300
+    window: int = Field(10, ge=1, le=20)
+    min_count: PositiveInt = 5
+    epochs: PositiveInt = 100
+    learning_rate: PositiveFloat = 0.05
+    x_max: PositiveFloat = 100
+    alpha: PositiveFloat = 0.75
+    memory_mb: PositiveInt = 1024  # for co-occurrences; what is more waits on disk
+
+    @property
+    def width(self) -> int:
+        return self.dimensions
+
+    @property
+    def best_set_a(self) -> str:
+        return "all"
+
+    @property
+    def extras(self) -> set[str]:
+        return {"glove-python"} & {self.backend}
+
+    def cost(self, words: int) -> Cost:
+        seconds = 3 + pairs(words) * self.epochs * (80 + 2 * self.dimensions) * 1e-9
+        table = table_mb(words, self.min_count, self.dimensions)
+        return Cost(seconds, 500 + costs.block_mb(words) + 6 * table + self.memory_mb, table)
+
+
+def pairs(words: int) -> float:
+    """Distinct pairs of words within ten of each other."""
+    return 70 * words**0.77

@@ -1,0 +1,81 @@
+"""What the models that Keras runs have in common."""
+
+import os
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveInt
+
+from affectprep import costs
+from affectprep.costs import Cost
+from affectprep.embeddings.base import Embedding, copy_embedding
+from affectprep.embeddings.token_vectors import Contextual
+from affectprep.settings import Device
+
+FLOPS = {"cpu": 37e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
+OVERHEAD = 0.9e6  # what a token costs besides the parameters, as if more of them
+READING = {"mix", "feature_layers"}  # the settings that change the features, but not the model
+
+
+class Neural(Embedding):
+    usage = Embedding.usage | READING | {"max_features_gb", "checkpoint_every"}
+
+    backend: Literal["tensorflow", "jax"] = "tensorflow"
+    device: Device = "cpu"
+    devices: PositiveInt = 1
+    max_features_gb: float = Field(16, ge=0)  # a dataset with more features has them streamed
+
+    @property
+    @abstractmethod
+    def parameters(self) -> float:
+        """Those that every token passes through."""
+
+    @abstractmethod
+    def load_model(self, folder: Path) -> Contextual: ...
+
+    @property
+    def extras(self) -> set[str]:
+        return {"neural"} | ({"jax"} & {self.backend})
+
+    @property
+    def accelerator(self) -> tuple[str, int]:
+        return self.device, 0 if self.device == "cpu" else self.devices
+
+    @property
+    def reader(self) -> Self:
+        return self
+
+    def features_identity(self) -> dict[str, Any]:
+        return self.model_dump(include={*READING, "backend", "device"})
+
+    def keeps_features(self, words: int) -> bool:
+        return words * 1.2 * self.width * 2 <= self.max_features_gb * 1e9
+
+    def start_process(self) -> None:
+        os.environ["KERAS_BACKEND"] = self.backend
+
+    def load(self, folder: Path, threads: int = 1) -> Contextual:
+        from affectprep.devices import use_device
+
+        with use_device(self.device, threads).scope():
+            return self.load_model(folder)
+
+    def export(self, stored: Path, target: Path) -> None:
+        copy_embedding(stored, target)
+
+    def load_export(self, folder: Path) -> Contextual:
+        os.environ.setdefault("KERAS_BACKEND", self.backend)
+        return self.model_copy(update={"device": "cpu"}).load(folder / "embedding")
+
+    def reading_cost(self, tokens: float) -> Cost:
+        seconds = 2.6 * tokens * (self.parameters + OVERHEAD) / FLOPS[self.device]
+        return Cost(10 + seconds, 2000 + 12e-6 * self.parameters)
+
+    def training_cost(self, words: int, tokens: float, softmax: float, activations: float) -> Cost:
+        """`softmax` is its number of parameters, and `activations` the numbers in one step."""
+        flops = 6 * tokens * (self.parameters + OVERHEAD)
+        memory = 2000 + costs.block_mb(words) + 20e-6 * (self.parameters + softmax)
+        if self.device == "cpu":
+            memory += 4e-6 * activations
+        return Cost(30 + flops / FLOPS[self.device] / self.devices, memory, 4e-6 * self.parameters)

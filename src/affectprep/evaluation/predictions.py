@@ -1,0 +1,24 @@
+"""Every validation and test prediction of a run."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Parallel arrays. Under cross-validation a row is tested once, and may validate often."""
+
+    row: np.ndarray
+    fold: np.ndarray
+    role: np.ndarray  # VALIDATION or TEST
+    label: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray  # per class: the LSTM's probabilities, or a linear model's decision values
+
+    def where(self, mask: np.ndarray) -> "Predictions":
+        return Predictions(**{name: array[mask] for name, array in vars(self).items()})
+
+    @classmethod
+    def join(cls, parts: list["Predictions"]) -> "Predictions":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))

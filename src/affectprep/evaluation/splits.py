@@ -1,0 +1,116 @@
+"""Split a dataset once, on its raw rows, for every run to share."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from affectprep.classifiers.base import Fold
+from affectprep.errors import UserError
+from affectprep.sources.rows import PARTS, Row
+from affectprep.text import sameness
+
+TRAIN, VALIDATION, TEST, UNUSED = range(4)
+
+
+@dataclass(frozen=True)
+class Splits:
+    classes: list[str]
+    labels: np.ndarray  # per row, an index into the classes
+    roles: np.ndarray  # per fold and row
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, by the reason
+
+    def rows(self, fold: int, role: int) -> np.ndarray:
+        return np.flatnonzero(self.roles[fold] == role)
+
+    def fold(self, number: int) -> Fold:
+        train, validation = self.rows(number, TRAIN), self.rows(number, VALIDATION)
+        labels = np.where(self.roles[number] <= VALIDATION, self.labels, -1)
+        return Fold(train, validation, labels, len(self.classes))
+
+
+def split(
+    rows: list[Row],
+    *,
+    folds: int = 0,
+    test: float = 0.2,
+    validation: float = 0.1,
+    train_rows: int | None = None,
+    seed: int = 0,
+) -> Splits:
+    """Stratified, with equal texts on one side. A split that the rows bring is kept, but
+    for the rows whose text a later part has too.
+
+    `validation` is a share of what is not test. `train_rows` limits the training part alone.
+    """
+    classes = sorted({row.label for row in rows})
+    if len(classes) < 2:
+        raise UserError(f"every row has the label '{classes[0]}'; a classifier needs two.")
+    index = {name: number for number, name in enumerate(classes)}
+    labels = np.array([index[row.label] for row in rows], np.int16)
+    groups = sameness.groups(row.text for row in rows)
+    left_out = {}
+    rng = np.random.default_rng(seed)
+
+    def places(among: np.ndarray) -> np.ndarray:
+        result = np.full(len(rows), np.nan)
+        result[among] = _places(groups[among], labels[among], rng)
+        return result
+
+    everything = np.ones(len(rows), bool)
+    if any(row.part for row in rows):
+        if folds:
+            raise UserError("it brings its own split, so it cannot also have `folds`.")
+        roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
+        left_out = _leave_out_repeats(roles[0], groups)
+    elif folds:
+        fold_of = (places(everything) * folds).astype(int)
+        roles = np.where(fold_of == np.arange(folds)[:, None], TEST, TRAIN).astype(np.uint8)
+    else:
+        roles = np.full((1, len(rows)), TRAIN, np.uint8)
+
+    for role in roles:
+        if not folds and TEST not in role:
+            role[places(role == TRAIN) < test] = TEST
+        if VALIDATION not in role:
+            role[places(role == TRAIN) < validation] = VALIDATION
+        if train_rows and train_rows < (available := np.count_nonzero(role == TRAIN)):
+            role[places(role == TRAIN) >= train_rows / available] = UNUSED
+
+    _check_classes(classes, labels, roles, needs_validation=validation > 0)
+    return Splits(classes, labels, roles, left_out)
+
+
+def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:
+    left_out = {}
+    for part, later in ((TRAIN, TEST), (VALIDATION, TEST), (TRAIN, VALIDATION)):
+        repeats = (roles == part) & np.isin(groups, groups[roles == later])
+        if repeats.any():
+            roles[repeats] = UNUSED
+            left_out[f"a {PARTS[part]} row that repeats a {PARTS[later]} text"] = int(repeats.sum())
+    return left_out
+
+
+def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Lay each class's groups out at random from 0 to 1. A range is then a stratified sample."""
+    _, first, group_of, sizes = np.unique(groups, True, True, True)
+    place = np.empty(len(sizes))
+    for label in np.unique(labels):
+        members = rng.permutation(np.flatnonzero(labels[first] == label))
+        ends = np.cumsum(sizes[members])
+        place[members] = (ends - sizes[members] / 2) / sizes[members].sum()
+    return place[group_of]
+
+
+def _check_classes(
+    classes: list[str], labels: np.ndarray, roles: np.ndarray, needs_validation: bool
+) -> None:
+    counts = Counter(labels.tolist())
+    for role in roles:
+        for part in (TRAIN, TEST, VALIDATION) if needs_validation else (TRAIN, TEST):
+            for label in sorted(counts.keys() - set(labels[role == part].tolist())):
+                raise UserError(
+                    f"the class '{classes[label]}' has {counts[label]} rows, which leaves none for"
+                    f" the {PARTS[part]} part{' of some fold' if len(roles) > 1 else ''}."
+                    " Add rows to it, merge it with another, or remove it."
+                )

@@ -1,0 +1,41 @@
+"""The parts that the base install leaves out, and what to tell someone who lacks one."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from affectprep.errors import UserError
+
+MODULES = {  # by extra; pyproject.toml has the packages
+    "study": ("snakemake", "gensim", "matplotlib", "mwparserfromhell", "h5py", "rattler"),
+    "neural": ("tensorflow", "keras", "keras_hub", "tokenizers", "huggingface_hub"),
+    "negex": ("spacy", "negspacy"),
+    "parquet": ("pyarrow",),
+    "jax": ("jax",),
+    "glove-python": ("glove",),
+}
+
+
+def missing(extras: Iterable[str]) -> list[str]:
+    return sorted(extra for extra in set(extras) if not all(map(find_spec, MODULES[extra])))
+
+
+def pip_command(extras: list[str]) -> str:
+    return f"pip install 'affectprep[{','.join(extras)}]'"
+
+
+def require(extras: Iterable[str], what: str) -> None:
+    if absent := missing(extras):
+        raise UserError(f"{what} needs more than is installed. Run: {pip_command(absent)}")
+
+
+@contextmanager
+def naming_extras() -> Iterator[None]:
+    """For what no plan foresees, such as a file that turns out to be Parquet."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = str(error.name).partition(".")[0]
+        if extras := [extra for extra, modules in MODULES.items() if module in modules]:
+            raise UserError(f"this needs {module}. Run: {pip_command(extras)}") from None
+        raise

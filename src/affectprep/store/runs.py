@@ -1,0 +1,115 @@
+"""The last stage: one replicate of a classifier, on each fold of a dataset."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from affectprep.classifiers.base import Classifier, Size, Texts
+from affectprep.costs import Cost
+from affectprep.embeddings.token_vectors import TokenVectors, random_like
+from affectprep.evaluation.cross_validation import cross_validate
+from affectprep.evaluation.predictions import Predictions
+from affectprep.evaluation.scores import scores
+from affectprep.evaluation.splits import TEST, TRAIN, Splits
+from affectprep.files import read_arrays, write_arrays
+from affectprep.settings import Facts
+from affectprep.store.embeddings import Features, Vectors
+from affectprep.store.entry import Entry
+from affectprep.store.texts import Split
+from affectprep.store.tokens import Cleaned, corpus_of
+from affectprep.text.tokens import Tokens
+
+WEIGHTS = "classifier.npz"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run(Entry):
+    stage, rule = "runs", "classify"
+
+    tokens: Cleaned
+    splits: Split
+    embedding: Vectors | None = None
+    features: Features | None = None  # in the embedding's place, where they are kept
+    classifier: Classifier[Any]
+    seed: int | None = None  # unless nothing in it is left to chance
+    random: bool = False  # whether it is the control, on random vectors like the embedding's
+
+    @property
+    def vectors(self) -> Vectors | None:
+        return self.features.embedding if self.features else self.embedding
+
+    @property
+    def lasting_inputs(self) -> list[Entry]:
+        """What `export` and the report read besides the run itself."""
+        needed = [self.tokens.lexicons, self.splits, self.splits.text]
+        return [*needed, self.vectors] if self.vectors else needed
+
+    def identity(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"classifier": self.classifier.identity()}
+        if self.seed is not None:
+            found["seed"] = self.seed
+        if self.vectors:
+            found["random"] = self.random
+            if reader := self.vectors.model.reader:
+                found["features"] = reader.features_identity()
+        return found
+
+    @property
+    def name(self) -> str:
+        parts = [self.tokens.name, self.classifier.type]
+        if self.vectors:
+            parts.append("random" if self.random else self.vectors.model.type)
+        return "-".join(parts if self.seed is None else [*parts, f"seed{self.seed}"])
+
+    @property
+    def extras(self) -> set[str]:
+        return self.classifier.extras | (self.embedding.extras if self.embedding else set())
+
+    @property
+    def device(self) -> str:
+        own = self.classifier.hardware[0]
+        return self.embedding.model.accelerator[0] if self.embedding and own == "cpu" else own
+
+    @property
+    def threads(self) -> int:
+        return self.classifier.hardware[1]
+
+    def build(self, folder: Path, threads: int) -> Facts:
+        splits, tokens = self.splits.load(), corpus_of([self.tokens]).whole()
+        vectors, facts = self._token_vectors(tokens, splits, threads)
+        with threadpool_limits(threads):
+            done = cross_validate(self.classifier, Texts(tokens, vectors), splits, self.seed or 0)
+        write_arrays(folder / WEIGHTS, **done.weights)
+        write_arrays(folder / "predictions.npz", **vars(done.predictions))
+        test = done.predictions.where(done.predictions.role == TEST)
+        one_class = any(fold["one_class"] for fold in done.folds)
+        facts |= {"one_class": one_class, "classes": splits.classes, "folds": done.folds}
+        return scores(test.label, test.predicted) | facts
+
+    def predictions(self) -> Predictions:
+        return Predictions(**read_arrays(self.path / "predictions.npz"))
+
+    def cost(self) -> Cost:
+        model = self.vectors.model if self.vectors else None
+        size = Size(1.2 * self.words, self.splits.share_used, max(1, self.splits.folds), model)
+        cost = self.classifier.cost(size)
+        if model and model.reader and not self.features:  # streamed, in each of some eight epochs
+            cost += model.reader.reading_cost(8 * size.folds * size.tokens)
+        return cost
+
+    def _token_vectors(
+        self, tokens: Tokens, splits: Splits, threads: int
+    ) -> tuple[TokenVectors | None, Facts]:
+        if not self.vectors:
+            return None, {}
+        self.vectors.model.start_process()
+        found: TokenVectors
+        if self.features:
+            found, contents = self.features.load(), self.features.record()["embedding"]
+        else:
+            found, contents = self.vectors.load(threads).of(tokens), self.vectors.contents()
+        if self.random:
+            found = random_like(found, tokens, splits.rows(0, TRAIN), self.seed or 0)
+        return found, {"unknown_share": found.unknown_share, "embedding": contents}

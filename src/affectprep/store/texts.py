@@ -1,0 +1,175 @@
+"""The stages from a file to raw text, and to a dataset's splits."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from affectprep.costs import BLOCK, Cost
+from affectprep.errors import UserError
+from affectprep.evaluation.splits import Splits, split
+from affectprep.files import digest, read_arrays, read_json, visible_files, write_arrays, write_json
+from affectprep.settings import Facts
+from affectprep.sources import corpora, reading
+from affectprep.sources.archives import members
+from affectprep.sources.own import read_own
+from affectprep.sources.raw import read_documents, write_documents
+from affectprep.sources.records import sources
+from affectprep.sources.rows import PARTS, Row
+from affectprep.sources.wikitext import plain
+from affectprep.store.downloads import Download
+from affectprep.store.entry import RECORD, Entry, readable
+from affectprep.text import tokenizer
+
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".tgz", ".xlsx", ".parquet")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RawText(Entry):
+    """A corpus or a dataset: a built-in source, or the user's file."""
+
+    stage, rule, version = "texts", "read", 2
+
+    is_corpus: bool
+    source: Download | None = None
+    file: Path | None = None
+    content: str = ""  # the file's digest
+    columns: dict[str, str] = field(default_factory=dict)  # by role
+    first_words: int | None = None  # of a corpus: read only the first documents, up to so many
+
+    def identity(self) -> dict[str, Any]:
+        kind = (
+            {"kind": "corpus", "words": self.first_words} if self.is_corpus else {"kind": "dataset"}
+        )
+        return kind | self.columns | ({"content": self.content} if self.file else {})
+
+    @property
+    def name(self) -> str:
+        if not self.file:
+            return super().name
+        # A folder's digest does not cover its own name.
+        return readable(self.file.name.partition(".")[0]) if self.file.is_file() else "folder"
+
+    @property
+    def words(self) -> int:
+        whole = sum(size for _, size in self._own_files) if self.file else self.upstream[0].words
+        return min(whole, self.first_words or whole) // self.shards
+
+    @property
+    def rows(self) -> float:
+        """Roughly."""
+        return self.words / 20 if self.file else sources()[self.name].count
+
+    @property
+    def files(self) -> dict[Path, str]:
+        return {self.file: self.content} if self.file else {}
+
+    @property
+    def extras(self) -> set[str]:
+        return {"parquet" for suffix, _ in self._own_files if suffix == ".parquet"}
+
+    def build(self, folder: Path, threads: int) -> Facts:
+        return self._read_corpus(folder) if self.is_corpus else self._read_dataset(folder)
+
+    def cost(self) -> Cost:
+        millions = self.words / 1e6
+        held = min(millions * self.shards, BLOCK) if self.is_corpus else 2 * millions
+        # One shard reads all of a file that cannot be parted.
+        return Cost(0.5 * millions, 300 + 50 * held, 6.3 * millions, at_worst=self.shards)
+
+    def verify_inputs(self) -> None:
+        if self.source:  # the first shard's job checks its content for all
+            self.source.verify(only=set() if self.shard else None)
+
+    def _read_dataset(self, folder: Path) -> Facts:
+        if self.source:
+            data = reading.read_dataset(sources()[self.name], self.source.folder)
+        elif self.file:
+            data = read_own(self.file, **self.columns)
+        write_documents((row.text for row in data.rows), folder)
+        _, labels, parts = zip(*data.rows, strict=True)
+        write_json(folder / "labels.json", {"labels": labels, "parts": parts})
+        return {"summary": data.summary(), "notes": data.notes}
+
+    def _read_corpus(self, folder: Path) -> Facts:
+        share, facts = (self.shard, self.shards), {}
+        if self.source:
+            documents = reading.read(sources()[self.name], self.source.folder, *share)
+            # Fetched again, it may be packed otherwise, and its bytes then fall to other shards.
+            facts["fetched"] = (self.source.path / RECORD).stat().st_mtime_ns
+        elif self.file:
+            documents = corpora.documents(members(self.file, "*", *share), self.columns["text"])
+        return facts | {"documents": write_documents(_up_to(self.first_words, documents), folder)}
+
+    @cached_property
+    def _own_files(self) -> list[tuple[str, int]]:
+        """The suffix of each, and a guess at its words."""
+        files = visible_files(self.file) if self.file else []
+        return [(f.suffix, f.stat().st_size // (2 if f.suffix in _PACKED else 6)) for f in files]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Split(Entry):
+    stage, rule, version = "splits", "split", 2
+
+    text: RawText
+    folds: int
+    test: float
+    validation: float
+    train_rows: int | None
+    seed: int
+
+    def identity(self) -> dict[str, Any]:
+        return self._options | {"tokenizer": tokenizer.VERSION}  # it says which texts are equal
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        names = ("folds", "test", "validation", "train_rows", "seed")
+        return {name: getattr(self, name) for name in names}
+
+    @property
+    def test_set(self) -> str:
+        """Equal for splits with the same test rows, whatever they train on."""
+        return digest([self.text.digest, [self.folds, self.test, self.seed]])
+
+    @property
+    def share_used(self) -> float:
+        """Of the rows, roughly, under a limit on training rows."""
+        return min(1.0, 0.1 + (self.train_rows or self.text.rows) / max(self.text.rows, 1))
+
+    def build(self, folder: Path, threads: int) -> Facts:
+        known = read_json(self.text.path / "labels.json")
+        rows = list(map(Row, read_documents(self.text.path), known["labels"], known["parts"]))
+        try:
+            made = split(rows, **self._options)
+        except UserError as error:
+            raise UserError(f"{self.text.file or self.name}: {error}") from None
+        write_json(folder / "classes.json", {"classes": made.classes})
+        write_arrays(folder / "splits.npz", labels=made.labels, roles=made.roles)
+        read = self.text.record()
+        return {
+            "rows": {part: len(made.rows(0, role)) for role, part in enumerate(PARTS)},
+            "left_out": read["summary"]["left_out"] | made.left_out,
+            "notes": read["notes"],
+        }
+
+    def load(self) -> Splits:
+        arrays = read_arrays(self.path / "splits.npz")
+        classes = read_json(self.path / "classes.json")["classes"]
+        return Splits(classes, arrays["labels"], arrays["roles"])
+
+    def cost(self) -> Cost:
+        millions = self.words / 1e6
+        return Cost(1.2 * millions, 400 + 100 * millions, 0.1 + 0.3 * millions)
+
+
+def _up_to(words: int | None, documents: Iterable[str]) -> Iterator[str]:
+    if words is None:
+        yield from documents
+        return
+    for document in map(plain, documents):
+        yield document
+        words -= len(document.split())
+        if words <= 0:
+            return

@@ -1,0 +1,93 @@
+"""A cell: one place of a table, with the runs behind it, and its score and interval."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from affectprep.costs import START, Cost
+from affectprep.evaluation.selection import Evaluation, evaluate_predictions
+from affectprep.files import digest, write_arrays, write_json
+from affectprep.store.runs import Run
+
+CELL_VERSION = 2
+CELL_COST = Cost(START, 700, 0.1)
+
+
+@dataclass(frozen=True)
+class Cell:
+    table: str
+    corpus: str
+    model: str
+    row: str
+    dataset: str
+    classifier: str
+    metric: str
+    # Per dataset recipe, the replicates of its run. Validation chooses where there are two.
+    candidates: dict[str, list[Run]]
+    corpus_recipe: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.table}/{self.model}/{self.row}/{self.dataset}"
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for runs in self.candidates.values() for run in runs]
+
+    @cached_property
+    def digest(self) -> str:
+        shown = [self.corpus, self.classifier, self.metric, self.corpus_recipe]
+        return digest([CELL_VERSION, *shown, list(self.candidates), [run.key for run in self.runs]])
+
+
+def evaluate(candidates: Mapping[str, list[Run]], metric: str = "weighted_f1") -> Evaluation:
+    """Each candidate is the replicates of a run, all on one split."""
+    first = next(iter(candidates.values()))[0]
+    predictions = {name: [run.predictions() for run in runs] for name, runs in candidates.items()}
+    return evaluate_predictions(predictions, first.splits.test_set, first.seed is None, metric)
+
+
+def write_cell(cell: Cell, path: Path) -> None:
+    """Beside the cell lie its resampled scores, from which any comparison is a plain sum."""
+    for run in cell.runs:
+        run.verify()
+    evaluation = evaluate(cell.candidates, cell.metric)
+    runs = [run for name in dict.fromkeys(evaluation.chosen) for run in cell.candidates[name]]
+    records = [run.record() for run in runs]
+    folds = [fold for record in records for fold in record["folds"]]
+
+    names = "table corpus model row dataset classifier corpus_recipe digest".split()
+    result: dict[str, Any] = {name: getattr(cell, name) for name in names}
+    result["dataset_recipe"] = " or ".join(dict.fromkeys(evaluation.chosen))
+    for metric, sample in evaluation.samples.items():
+        estimate = sample.estimate()
+        result[metric] = estimate.value
+        result[f"{metric}_interval"] = (
+            [estimate.low, estimate.high] if estimate.has_interval else None
+        )
+        result[f"{metric}_replicates"] = sample.replicates.tolist()
+        result[f"validation_{metric}"] = evaluation.validation.get(metric)
+    result |= {
+        "test_rows": evaluation.test_rows,
+        "deterministic": evaluation.deterministic,
+        "unknown_share": _mean(records, "unknown_share"),
+        "features": _mean(folds, "features"),
+        "one_class": any(record["one_class"] for record in records),
+        "seeds": list(dict.fromkeys(run.seed for run in runs if run.seed is not None)),
+        "threads": max(record["threads"] for record in records),
+        "versions": records[0]["versions"],
+        "runs": [run.key for run in cell.runs],
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    resamples = {metric: sample.resamples for metric, sample in evaluation.samples.items()}
+    write_arrays(path.with_suffix(".npz"), digest=cell.digest, **resamples)
+    write_json(path, result)
+
+
+def _mean(records: list[dict[str, Any]], key: str) -> float | None:
+    values = [record[key] for record in records if record.get(key) is not None]
+    return float(np.mean(values)) if values else None
