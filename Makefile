@@ -4,35 +4,39 @@ CORES ?= all
 CONFIG = $(if $(filter quick,$(STUDY)),config.yaml,studies/$(STUDY).yaml)
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: study install test faults lint format bench
+.PHONY: study install dev test faults lint format bench
 
-study: install
+study: $(if $(filter quick,$(STUDY)),install,.venv/installed-all)
 	$(RUN) snakemake --cores $(CORES) --quiet rules --configfile $(CONFIG)
 
-install: .venv/installed
+install: .venv/installed-study
 
-.venv/installed: pyproject.toml
+dev: .venv/installed-dev
+
+# The stem is an extra of pyproject.toml.
+.venv/installed-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "affectprep needs Python 3.11 to 3.13: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --editable '.[dev]'
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@
 
 test: lint
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-faults: install
+faults: dev
 	$(RUN) pytest -m faults
 
-lint: install
+lint: dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports --no-cache
 	$(RUN) snakefmt --check Snakefile workflow
 	$(RUN) snakemake --lint
 
-format: install
+format: dev
 	$(RUN) ruff format .
 	$(RUN) snakefmt Snakefile workflow
 
-bench: install
+bench: dev
 	$(RUN) python -m benchmarks $(ONLY)

@@ -1,50 +1,49 @@
 # For `--sdm conda`: every job that uses no accelerator.
-# The pins are those of pyproject.toml. The post-deploy script adds affectprep itself.
+# The post-deploy script adds affectprep itself.
 channels:
   - conda-forge
 dependencies:
   - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
   - pip:
-      - beautifulsoup4>=4.13,<5
-      - demoji==2.0.0
-      - filelock>=3.16
-      - ftfy==6.3.1
-      - gensim==4.4.0
-      - h5py>=3.11,<4
-      - huggingface-hub>=2,<3
-      - jinja2>=3.1,<4
-      - joblib>=1.4,<2
-      - keras==3.15.1
-      - keras-hub==0.32.0
-      - matplotlib>=3.10,<4
-      - mwparserfromhell==0.7.2
-      - negspacy==1.1.0
-      - nltk==3.10.4
-      - numba==0.68.1
-      - numpy==2.4.6
-      - pandas>=3.1,<4
-      - platformdirs>=4,<5
-      - psutil>=7,<8
-      - py-rattler==0.30.0
-      - pyarrow>=27,<28
-      - pydantic==2.14.4
-      - pyspellchecker==0.9.1
-      - python-calamine>=0.4,<1
-      - pyyaml>=6,<7
-      - rapidfuzz>=4,<5
-      - regex==2026.12.32
-      - requests>=2.32,<3
-      - safetensors>=0.8,<1
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
-      - spacy==3.8.21
-      - tabulate>=0.9,<1
-      - tenacity>=9,<10
-      - tensorflow==2.22.1
-      - threadpoolctl>=3.5,<4
-      - tokenizers==0.23.3
-      - tqdm>=4.66,<5
-      - vadersentiment==3.3.2
-      - wordfreq==3.1.1
-      - jax==0.10.2
+      # With the constraints' digest 0595c104bce9 here, Snakemake builds this anew when they change.
+      - -c "${AFFECTPREP_ROOT}/constraints.txt"
+      - beautifulsoup4
+      - demoji
+      - filelock
+      - ftfy
+      - nltk
+      - numba
+      - numpy
+      - platformdirs
+      - pydantic
+      - pyspellchecker
+      - python-calamine
+      - pyyaml
+      - rapidfuzz
+      - regex
+      - requests
+      - scikit-learn
+      - scipy
+      - tabulate
+      - tenacity
+      - threadpoolctl
+      - tqdm
+      - vadersentiment
+      - wordfreq
+      - gensim
+      - h5py
+      - jinja2
+      - matplotlib
+      - mwparserfromhell
+      - py-rattler
+      - huggingface-hub
+      - keras
+      - keras-hub
+      - safetensors
+      - tensorflow
+      - tokenizers
+      - negspacy
+      - spacy
+      - pyarrow
+      - jax
