@@ -1,25 +1,23 @@
-"""How the numerical loops are compiled, and the small functions that they share.
+"""How the numerical loops are compiled, and the small functions that they share."""
 
-numba's cache watches only a kernel's own file. After an edit here, delete the `*.nbi` files.
-"""
-
+import hashlib
+import inspect
 import os
 import socket
 from collections.abc import Callable
-from math import prod
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from filelock import FileLock
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.core.caching import IndexDataCacheFile
+from numba.extending import is_jitted
 
+from affectprep import simd
 from affectprep.files import cache_folder
 
 f32 = np.float32
-CACHE_LINE = 64  # bytes
 # Sums may be reordered and fused, so that they vectorise. NaN keeps its meaning.
 _FAST = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
@@ -36,6 +34,11 @@ def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
     )(function)
     cache, save = compiled._cache, compiled._cache.save_overload
 
+    # numba watches only the kernel's own file and the processor, so the rest goes into the name.
+    stamp = _stamp(function)
+    name = f"{cache._impl.filename_base}.{stamp}"
+    cache._cache_file = IndexDataCacheFile(cache.cache_path, name, stamp)
+
     # numba writes its index and its code apart, so two jobs at once could pair them wrongly.
     def save_alone(*arguments: Any) -> None:
         with FileLock(f"{cache.cache_path}/numba.lock"):
@@ -45,19 +48,29 @@ def kernel(function: Callable[..., Any], exact: bool = False) -> Any:
     return compiled
 
 
-def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """From the start of a cache line. NumPy's start within one, and wide registers straddle two."""
-    room = np.zeros(prod(shape) + CACHE_LINE // 4, f32)
-    return room[-room.ctypes.data % CACHE_LINE // 4 :][: prod(shape)].reshape(shape)
+def _stamp(function: Callable[..., Any]) -> str:
+    """A digest of all that a kernel is compiled from, and of how it is compiled."""
+    files, waiting = {__file__, simd.__file__}, [function]
+    while waiting:  # through each file from which a compiled function is imported by name
+        caller = waiting.pop()
+        if inspect.getfile(caller) not in files:
+            files.add(inspect.getfile(caller))
+            waiting += [value.py_func for value in caller.__globals__.values() if is_jitted(value)]
+    digest = hashlib.sha256(f"{simd.LANES} {numba.config.BOUNDSCHECK}".encode())
+    for file in sorted(files):
+        digest.update(Path(file).read_bytes())
+    return digest.hexdigest()[:16]
 
 
-inlined = numba.njit(inline="always", fastmath=_FAST, error_model="numpy")
+# For a kernel's helpers. They cannot make arrays, and so need not count references to any,
+# which would cost two atomic operations for each array in each call.
+inlined = numba.njit(forceinline=True, _nrt=False, fastmath=_FAST, error_model="numpy")
 
 
 @inlined
-def tanh(x: np.float32) -> np.float32:
-    """A rational fit on [-9, 9] that is exact to float32 and, unlike libm's, vectorises."""
-    x = f32(9) if x > f32(9) else f32(-9) if x < f32(-9) else x
+def tanh(x: Any) -> Any:
+    """Of a number or a vector. A rational fit that is exact to float32 and, unlike libm's, fast."""
+    x = max(min(x, f32(9)), f32(-9))
     s = x * x
     p = f32(3.48658075e-3) + s * (f32(2.04718127e-5) + s * f32(1.31842012e-8))
     q = f32(2.58419748e-2) + s * (f32(3.27138356e-4) + s * f32(7.70265379e-7))
@@ -69,21 +82,5 @@ def tanh(x: np.float32) -> np.float32:
 
 
 @inlined
-def sigmoid(x: np.float32) -> np.float32:
+def sigmoid(x: Any) -> Any:
     return f32(0.5) + f32(0.5) * tanh(f32(0.5) * x)
-
-
-@intrinsic
-def prefetch(context: Any, array: Any, index: Any) -> Any:
-    """Start loading `array[index]` into the processor's cache, and do not wait for it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        int32 = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, int32(0), int32(2), int32(1)])
-        return context.get_dummy_value()
-
-    return numba.void(array, index), generate

@@ -7,7 +7,7 @@ from gensim.models.fasttext import ft_ngram_hashes
 from gensim.models.fasttext_inner import ft_hash_bytes
 
 from affectprep.embeddings.glove import cooccurrence
-from affectprep.embeddings.probes import probes, rated_pairs
+from affectprep.embeddings.probes import analogy_questions, probes, rated_pairs
 from affectprep.embeddings.vectors import WordVectors, frequent, save_vectors
 from affectprep.embeddings.word2vec.fasttext import buckets_of
 from affectprep.errors import UserError
@@ -157,3 +157,33 @@ def test_probes_agree_with_gensim(tmp_path, lexicons):
 def test_ngrams_fall_into_gensims_buckets(sizes):
     for word in ("a", "meals", "café", "😀x日本", "<a>"):
         assert buckets_of(word, *sizes, 1000) == ft_ngram_hashes(word, *sizes, 1000)
+
+
+def test_analogies_agree_with_gensim(tmp_path, lexicons):
+    from gensim.models import KeyedVectors
+    from gensim.test.utils import datapath
+
+    rng, asked = np.random.default_rng(0), analogy_questions()
+    capitals = {(a.lower(), b.lower()) for a, b, _, _ in asked[:506]}
+    vectors = {"walk": rng.standard_normal(8), "walked": rng.standard_normal(8)}
+    for city, country in sorted(capitals):  # so that some of the answers are right
+        vectors[city] = rng.standard_normal(8)
+        vectors[country] = vectors[city] + rng.normal(1, 0.5, 8)
+    theirs = KeyedVectors(8)
+    theirs.add_vectors(list(vectors), list(vectors.values()))
+    accuracy, sections = theirs.evaluate_word_analogies(datapath("questions-words.txt"))
+    answered = len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])
+    # A form with a capital must not be taken for another word.
+    words = [*vectors, *(word.title() for word in vectors)]
+    save_vectors(tmp_path, words, np.tile(theirs.vectors, (2, 1)))
+    found = probes(WordVectors(tmp_path), RECIPES["basic"], lexicons)
+    assert 0.1 < accuracy < 0.9
+    assert found["analogies"] == pytest.approx(accuracy)
+    assert found["analogies covered"] == pytest.approx(answered / len(asked))
+
+
+def test_stemming_leaves_out_the_analogies_that_it_makes_trivial(tmp_path, lexicons):
+    words = ["walk", "jump", "read", "play", "look", "think"]
+    save_vectors(tmp_path, words, np.eye(6))
+    found = probes(WordVectors(tmp_path), RECIPES["stem"], lexicons)
+    assert (found["analogies"], found["analogies covered"]) == (None, 0)

@@ -6,15 +6,13 @@ takes a third of the time. Here it is laid out once for each batch.
 
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from affectprep.compiled import kernel
+from affectprep.compiled import inlined, kernel
+from affectprep.simd import LANES, load, spread, store
 
-ROWS, COLUMNS = 6, 16  # of a tile, which then fills the registers of AVX2 and fits those of NEON
+ROWS, COLUMNS = 6, 2 * LANES  # of a tile, whose twelve sums leave AVX2 just enough registers
+Pair = tuple[Any, Any]  # of vectors: one row of a tile
 
 
 @kernel
@@ -37,49 +35,29 @@ def room_for(rows: int, strips: np.ndarray) -> np.ndarray:
 
 @kernel
 def multiply(left: np.ndarray, strips: np.ndarray, out: np.ndarray) -> None:
-    """`left` must be contiguous. What `out` has beyond the product's own shape is junk."""
-    (rows, depth), width = left.shape, out.shape[1]
+    """What `out` has beyond the product's own shape is junk."""
     for strip in range(len(strips)):
-        for row in range(0, rows, ROWS):
-            sources = (
-                left.ctypes.data + 4 * row * depth,
-                strips.ctypes.data + 4 * strip * depth * COLUMNS,
-            )
-            target = out.ctypes.data + 4 * (row * width + strip * COLUMNS)
-            _tile(sources[0], sources[1], target, rows - 1 - row, depth, width)
+        for row in range(0, len(left), ROWS):
+            _tile(left, strips[strip], out, row, strip * COLUMNS)
 
 
-@intrinsic
-def _tile(context: Any, left: Any, strip: Any, out: Any, last: Any, depth: Any, width: Any) -> Any:
-    """One tile of the product, from three addresses. No row past `last` is read."""
+@inlined
+def _tile(left: np.ndarray, strip: np.ndarray, out: np.ndarray, row: int, column: int) -> None:
+    last = len(left) - 1  # stands in for the rows past it
+    a = b = c = d = e = f = spread(0), spread(0)
+    for k in range(len(strip)):
+        right = load(strip, k, 0), load(strip, k, LANES)
+        a = _add_scaled(a, left[row, k], right)
+        b = _add_scaled(b, left[min(row + 1, last), k], right)
+        c = _add_scaled(c, left[min(row + 2, last), k], right)
+        d = _add_scaled(d, left[min(row + 3, last), k], right)
+        e = _add_scaled(e, left[min(row + 4, last), k], right)
+        f = _add_scaled(f, left[min(row + 5, last), k], right)
+    for i, sums in enumerate((a, b, c, d, e, f)):
+        store(out, row + i, column, sums[0])
+        store(out, row + i, column + LANES, sums[1])
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        left, strip, out = (builder.inttoptr(a, ir.FloatType().as_pointer()) for a in arguments[:3])
-        last, depth, width = arguments[3:]
-        vector, index = ir.VectorType(ir.FloatType(), COLUMNS), last.type
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), COLUMNS), None)
 
-        def vector_at(start: Any, offset: Any) -> Any:
-            return builder.bitcast(builder.gep(start, [offset]), vector.as_pointer())
-
-        rows = [
-            builder.select(builder.icmp_signed("<", index(i), last), index(i), last)
-            for i in range(ROWS)
-        ]
-        starts = [builder.gep(left, [builder.mul(row, depth)]) for row in rows]
-        sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
-        with cgutils.for_range(builder, depth) as loop:
-            right = builder.load(vector_at(strip, builder.mul(loop.index, index(COLUMNS))), align=4)
-            for start, total in zip(starts, sums, strict=True):
-                number = builder.load(builder.gep(start, [loop.index]))
-                spread = builder.insert_element(vector(None), number, index(0))
-                spread = builder.shuffle_vector(spread, spread, first_lane)
-                product = builder.fmul(spread, right, flags=["contract"])
-                builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-        for i, total in enumerate(sums):
-            builder.store(
-                builder.load(total), vector_at(out, builder.mul(index(i), width)), align=4
-            )
-        return context.get_dummy_value()
-
-    return numba.void(*[numba.intp] * 6), generate
+@inlined
+def _add_scaled(sums: Pair, factor: np.float32, vectors: Pair) -> Pair:
+    return sums[0] + factor * vectors[0], sums[1] + factor * vectors[1]

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from affectprep.compiled import aligned_zeros, inlined, kernel, prefetch
+from affectprep import simd
+from affectprep.compiled import inlined, kernel
 from affectprep.embeddings.base import Training
 from affectprep.embeddings.glove import cooccurrence
 from affectprep.embeddings.glove.settings import GloveSettings
@@ -19,11 +20,11 @@ from affectprep.text.tokens import ranges
 
 log = logging.getLogger(__name__)
 
-f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
+f32 = np.float32
 EXAMPLE = np.dtype([("word", "<i4"), ("context", "<i4"), ("target", "<f4"), ("weight", "<f4")])
-LANES = 16
 PILE = 2**18  # examples in one file, on average
 CLIP = f32(100)
+FROZEN = 1e30  # a sum of squares so large that no step is taken
 
 
 def train(job: Training[GloveSettings]) -> dict[str, Any]:
@@ -48,14 +49,18 @@ def train(job: Training[GloveSettings]) -> dict[str, Any]:
 def initial_state(words: int, settings: GloveSettings, rng: np.random.Generator) -> np.ndarray:
     """Per side (word, context) and word: the vector, then the sums of its squared gradients.
 
-    Each is padded with zeros to whole registers, and ends with the bias. The original sums the
-    squared steps from 1; summing the gradients from 1 / rate² is the same, with a product less.
+    A word's vector ends in its bias and a 1, and a context's in a 1 and its bias, so their product
+    includes both biases. Zeros pad them to whole registers. The original sums the squared steps
+    from 1; summing the gradients from 1 / rate² is the same, with a product less.
     """
     size = settings.dimensions
-    state = aligned_zeros((2, words, 2, -(-(size + 1) // LANES) * LANES))
-    for side in state:
-        side[:, 0, :size] = (rng.random((words, size), f32) - 0.5) / size
-    state[:, :, 1, :-1], state[:, :, 1, -1] = settings.learning_rate**-2, 1
+    state = simd.aligned_zeros((2, words, 2, simd.padded(size + 2)))
+    for side, bias, one in (state[0], size, size + 1), (state[1], size + 1, size):
+        vectors, squares = side[:, 0], side[:, 1]
+        vectors[:, :size] = (rng.random((words, size), f32) - 0.5) / size
+        vectors[:, one] = 1
+        squares[:] = settings.learning_rate**-2
+        squares[:, bias], squares[:, one] = 1, FROZEN
     return state
 
 
@@ -110,6 +115,7 @@ def epoch(
     state: np.ndarray, piles: list[tuple[Path, int]], rng: np.random.Generator, threads: int
 ) -> float:
     """Piles, and the words within each, come in a new order. Threads use no locks."""
+    words, contexts = state.reshape(2, state.shape[1], -1)
 
     def train_on(pile: int, rng: np.random.Generator) -> float:
         examples = np.fromfile(piles[pile][0], EXAMPLE)
@@ -118,7 +124,7 @@ def epoch(
         shuffled = examples.take(
             ranges(starts[order], np.diff(starts, append=len(examples))[order])
         )
-        return float(update(state[0].ravel(), state[1].ravel(), state.shape[-1], shuffled))
+        return float(update(words, contexts, shuffled))
 
     start, count = time.perf_counter(), sum(size for _, size in piles)
     with ThreadPoolExecutor(threads) as pool:
@@ -130,48 +136,41 @@ def epoch(
 
 
 @kernel
-def update(words: np.ndarray, contexts: np.ndarray, width: int, examples: np.ndarray) -> float:
+def update(words: np.ndarray, contexts: np.ndarray, examples: np.ndarray) -> float:
     """One step for each example. Returns the sum of their losses."""
-    size, last, total = u64(width), u64(width - 1), 0.0
+    width, last, loss = words.shape[1] // 2, len(examples) - 1, 0.0
     for n in range(len(examples)):
-        example, ahead = examples[n], examples[min(n + 2, len(examples) - 1)].word
-        if ahead != examples[min(n + 1, len(examples) - 1)].word:
-            for j in range(0, 2 * width, 16):
-                prefetch(words, 2 * width * ahead + j)
-        w, c = u64(2 * width * example.word), u64(2 * width * example.context)
+        example, ahead = examples[n], examples[min(n + 2, last)].word
+        if ahead != examples[min(n + 1, last)].word:
+            for column in range(0, 2 * width, simd.LINE):
+                simd.prefetch(words, ahead, column)
+        word, context = example.word, example.context
 
-        # The loops run over the biases too, as whole registers are faster; those are then set anew.
-        w_bias, c_bias = words[w + last], contexts[c + last]
-        w_square, c_square = words[w + size + last], contexts[c + size + last]
-        error = w_bias + c_bias - w_bias * c_bias - example.target
-        for j in range(size):
-            error += words[w + j] * contexts[c + j]
+        products = simd.spread(0)
+        for column in range(0, width, simd.LANES):
+            products += simd.load(words, word, column) * simd.load(contexts, context, column)
+        error = simd.total(products) - example.target
         weighted = example.weight * error
-        total += 0.5 * weighted * error
-        for j in range(size):
-            d_word, d_context = (
-                _clipped(weighted * contexts[c + j]),
-                _clipped(weighted * words[w + j]),
-            )
-            words[w + j] -= d_word * _inverse_root(words[w + size + j])
-            contexts[c + j] -= d_context * _inverse_root(contexts[c + size + j])
-            words[w + size + j] += d_word * d_word
-            contexts[c + size + j] += d_context * d_context
-        words[w + last] = w_bias - weighted * _inverse_root(w_square)
-        contexts[c + last] = c_bias - weighted * _inverse_root(c_square)
-        words[w + size + last] = w_square + weighted * weighted
-        contexts[c + size + last] = c_square + weighted * weighted
-    return total
+        loss += 0.5 * weighted * error
+        for column in range(0, width, simd.LANES):
+            of_word = weighted * simd.load(contexts, context, column)
+            of_context = weighted * simd.load(words, word, column)
+            _adagrad(words, word, column, width + column, of_word)
+            _adagrad(contexts, context, column, width + column, of_context)
+    return loss
 
 
 @inlined
-def _clipped(x: np.float32) -> np.float32:
-    x = x if x < CLIP else CLIP
-    return x if x > -CLIP else -CLIP
+def _adagrad(side: np.ndarray, row: int, values_at: int, squares_at: int, gradient: Any) -> None:
+    gradient = max(min(gradient, CLIP), -CLIP)
+    squares = simd.load(side, row, squares_at)
+    step = gradient * _inverse_root(squares)
+    simd.store(side, row, values_at, simd.load(side, row, values_at) - step)
+    simd.store(side, row, squares_at, squares + gradient * gradient)
 
 
 @inlined
-def _inverse_root(x: np.float32) -> np.float32:
+def _inverse_root(x: Any) -> Any:
     """Within 0.2%, which a step size can bear, and faster than a root and a division."""
-    guess = np.int32(0x5F3759DF - (f32(x).view(np.int32) >> 1)).view(f32)
-    return guess * (f32(1.5) - f32(0.5) * x * guess * guess)
+    guess = simd.rough_inverse_root(x)
+    return guess * (1.5 - 0.5 * x * guess * guess)

@@ -1,0 +1,180 @@
+"""CBOW, in which the mean of a window predicts the word at its centre.
+
+The expected gradient is word2vec's. Two things save work:
+
+- The text goes in stretches. Running sums over a stretch give any window's sum as a difference,
+  and carry any window's change back, so an input row is read and written once, not once a window.
+- Four neighbouring tokens share their noise words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from affectprep.compiled import inlined, kernel
+from affectprep.embeddings.word2vec.sampling import Windows, joint_window
+from affectprep.embeddings.word2vec.tiles import (
+    Lesson,
+    Model,
+    add_rows,
+    add_to_parts,
+    fetch_four,
+    gradient,
+    learn,
+    score,
+)
+from affectprep.simd import LANES, aligned_zeros, counting, load, padded, spread, store
+
+f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
+STRETCH = 32  # tokens that see the input rows as they were before any of them
+REPEATS = 4  # of one word in a stretch. More would overshoot, as each steps from the same place.
+TALLIES = 256  # words that are equal modulo this share a tally, which only shortens a stretch
+TOKENS_PER_DRAW = 4
+
+
+class Room(NamedTuple):
+    """What one thread works in. The first three have a row for each token that a stretch sees."""
+
+    sums: np.ndarray  # of the parts of all tokens before it
+    counts: np.ndarray  # of those parts
+    jumps: np.ndarray  # how its change differs from that of the token before it
+    tallies: np.ndarray  # of the words in a stretch
+    hidden: np.ndarray  # of four tokens; later their changes
+    targets: np.ndarray
+    steps: np.ndarray  # of each token on each target; at first the logits
+
+
+def shared_noise(window: int, negatives: int) -> int:
+    """8 in place of 5 for each token. Fewer cost accuracy on analogies."""
+    return 4 * max(2, round(2 * negatives / 5))
+
+
+def shortest_reach(window: int) -> int:
+    return 1
+
+
+def train(model: Model, windows: Windows, lesson: Lesson) -> None:
+    tokens, width = STRETCH + 2 * lesson.window + 1, model.inputs.shape[1]
+    room = Room(
+        sums=aligned_zeros((tokens, width)),
+        counts=np.zeros(tokens, np.int64),
+        jumps=aligned_zeros((tokens, width)),
+        tallies=np.zeros(TALLIES, np.uint8),
+        hidden=aligned_zeros((4, width)),
+        targets=np.zeros(4 + lesson.shared, np.uint32),
+        steps=aligned_zeros((4, padded(4 + lesson.shared))),
+    )
+    _train(model, windows, lesson, room)
+
+
+@kernel
+def _train(model: Model, windows: Windows, lesson: Lesson, room: Room) -> None:
+    start = 0
+    while start < len(windows.words):
+        stop = start + _length_of_stretch(windows.words[start : start + STRETCH], room.tallies)
+        first, end = joint_window(windows, start, stop)
+        _sum_up(model, windows.words[first:end], room)
+        for four in range(start, stop, 4):
+            _take_means(windows, room, four, first)
+            _predict(model, windows, lesson, room, four)
+            _note_changes(windows, room, four, first)
+        _hand_out(model, windows.words[first:end], room.jumps)
+        start = stop
+
+
+@inlined
+def _length_of_stretch(words: np.ndarray, tallies: np.ndarray) -> int:
+    """In whole fours, and short of the token at which a word comes too often."""
+    for k in range(TALLIES):
+        tallies[k] = 0
+    for token in range(len(words)):
+        k = words[token] % TALLIES
+        tallies[k] += 1
+        if tallies[k] > REPEATS:
+            return token // 4 * 4
+    return len(words)
+
+
+@inlined
+def _sum_up(model: Model, words: np.ndarray, room: Room) -> None:
+    sums, counts = room.sums, room.counts
+    for token in range(len(words)):
+        word = words[token]
+        first, end = model.starts[word], model.starts[u64(word + 1)]
+        counts[token + 1] = counts[token] + 1 + end - first
+        add_rows(sums, token + 1, sums, token, model.inputs, word)
+        for k in range(first, end):
+            add_rows(sums, token + 1, sums, token + 1, model.inputs, model.ngrams[u64(k)])
+
+
+@inlined
+def _bounds(windows: Windows, place: int, origin: int) -> tuple[int, int, int]:
+    """A window's first token, centre and end, as rows of the room."""
+    return windows.firsts[u64(place)] - origin, place - origin, windows.ends[u64(place)] - origin
+
+
+@inlined
+def _take_means(windows: Windows, room: Room, start: int, origin: int) -> None:
+    sums, counts = room.sums, room.counts
+    for i in range(4):
+        first, centre, end = _bounds(windows, start + i, origin)
+        parts = (
+            counts[u64(centre)] - counts[u64(first)] + counts[u64(end)] - counts[u64(centre + 1)]
+        )
+        share = f32(1) / f32(max(parts, 1))
+        for column in range(0, sums.shape[1], LANES):
+            before = load(sums, centre, column) - load(sums, first, column)
+            after = load(sums, end, column) - load(sums, centre + 1, column)
+            store(room.hidden, i, column, share * (before + after))
+
+
+@inlined
+def _predict(model: Model, windows: Windows, lesson: Lesson, room: Room, start: int) -> None:
+    """The targets are the four tokens' own words, and then the noise."""
+    hidden, targets, steps = room.hidden, room.targets, room.steps
+    draw = start // TOKENS_PER_DRAW * lesson.shared
+    for i in range(4):
+        targets[i] = windows.words[u64(start + i)]
+    for k in range(lesson.shared):
+        targets[u64(4 + k)] = lesson.noise[u64(draw + k)]
+    fetch_four(model.inputs, windows.words, start + STRETCH + 4)
+    fetch_four(model.outputs, windows.words, start + 8)
+    score(hidden, model.outputs, targets, steps)
+
+    rate, as_noise = f32(lesson.rate - start * lesson.decay), f32(lesson.negatives / lesson.shared)
+    for i in range(4):
+        for k in range(0, len(targets), LANES):
+            places = counting(k)
+            as_true = abs(places - i) < 1
+            slope = gradient(load(steps, i, k), as_true, as_noise * (places >= 4), lesson.certain)
+            store(steps, i, k, rate * slope)
+    for k in range(0, lesson.shared, 4):
+        fetch_four(model.outputs, lesson.noise, draw + 2 * lesson.shared + k)
+    learn(hidden, model.outputs, targets, steps)
+
+
+@inlined
+def _note_changes(windows: Windows, room: Room, start: int, origin: int) -> None:
+    """A window's change begins at its first token, skips its centre, and stops at its end."""
+    jumps = room.jumps
+    for i in range(4):
+        first, centre, end = _bounds(windows, start + i, origin)
+        for column in range(0, jumps.shape[1], LANES):
+            change = load(room.hidden, i, column)
+            store(jumps, first, column, load(jumps, first, column) + change)
+            store(jumps, centre, column, load(jumps, centre, column) - change)
+            store(jumps, centre + 1, column, load(jumps, centre + 1, column) + change)
+            store(jumps, end, column, load(jumps, end, column) - change)
+
+
+@inlined
+def _hand_out(model: Model, words: np.ndarray, jumps: np.ndarray) -> None:
+    """Add up the jumps to each token's change. They are left zero for the next stretch."""
+    for token in range(len(words)):
+        add_to_parts(model, words[token], jumps, token)
+        for column in range(0, jumps.shape[1], LANES):
+            change = load(jumps, token, column) + load(jumps, token + 1, column)
+            store(jumps, token + 1, column, change)
+            store(jumps, token, column, spread(0))
+    for column in range(0, jumps.shape[1], LANES):
+        store(jumps, len(words), column, spread(0))

@@ -1,0 +1,115 @@
+"""Skip-gram, in which a word predicts each word of its window.
+
+The expected gradient is word2vec's, but less is left to chance:
+
+- No window is drawn. Each pair counts by the chance that a random window would hold it.
+- Four neighbouring tokens share one list of targets: the words that they see, and some noise words.
+  Each noise word counts for its share of all the draws that a token's pairs would have made.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from affectprep.compiled import inlined, kernel
+from affectprep.embeddings.word2vec.sampling import Windows, joint_window
+from affectprep.embeddings.word2vec.tiles import (
+    Lesson,
+    Model,
+    add_to_parts,
+    fetch_four,
+    gradient,
+    learn,
+    score,
+)
+from affectprep.simd import LANES, aligned_zeros, counting, load, padded, store
+
+f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
+TOKENS_PER_DRAW = 16  # the same noise words serve so many tokens, and stay in the cache meanwhile
+
+
+class Room(NamedTuple):
+    """What one thread works in."""
+
+    hidden: np.ndarray  # of four tokens; later their changes
+    targets: np.ndarray
+    steps: np.ndarray  # of each token on each target; at first the logits
+
+
+def shared_noise(window: int, negatives: int) -> int:
+    """24 stand for a token's 55 draws at a window of ten. Fewer cost accuracy on analogies."""
+    return 4 * max(6, round(6 * negatives * (window + 1) / 55))
+
+
+def shortest_reach(window: int) -> int:
+    return window
+
+
+def train(model: Model, windows: Windows, lesson: Lesson) -> None:
+    targets = padded(4 + 2 * lesson.window + lesson.shared + 2)
+    hidden, steps = aligned_zeros((4, model.inputs.shape[1])), aligned_zeros((4, targets))
+    _train(model, windows, lesson, Room(hidden, np.zeros(targets, np.uint32), steps))
+
+
+@kernel
+def _train(model: Model, windows: Windows, lesson: Lesson, room: Room) -> None:
+    for start in range(0, len(windows.words), 4):
+        _train_four(model, windows, lesson, room, start)
+
+
+@inlined
+def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, start: int) -> None:
+    words, (hidden, targets, steps) = windows.words, room
+    for i in range(4):
+        _mean_of_parts(model, words[u64(start + i)], hidden, i)
+    fetch_four(model.inputs, words, start + 8)
+    fetch_four(model.outputs, words, start + lesson.window + 8)
+
+    # The targets are the joint window, and then about as much noise as is asked, to end in a four.
+    first, end = joint_window(windows, start, start + 4)
+    seen = end - first
+    noisy = (seen + lesson.shared + 2) // 4 * 4 - seen
+    draw = start // TOKENS_PER_DRAW * (lesson.shared + 4)
+    for k in range(seen):
+        targets[u64(k)] = words[u64(first + k)]
+    for k in range(noisy):
+        targets[u64(seen + k)] = lesson.noise[u64(draw + k)]
+    score(hidden, model.outputs, targets[: seen + noisy], steps)
+    for k in range(start % TOKENS_PER_DRAW, lesson.shared + 4, TOKENS_PER_DRAW):
+        fetch_four(model.outputs, lesson.noise, draw + lesson.shared + 4 + k)
+
+    rate, per_step = f32(lesson.rate - start * lesson.decay), f32(1 / lesson.window)
+    for i in range(4):
+        centre = start + i
+        own_first, own_end = windows.firsts[u64(centre)], windows.ends[u64(centre)]
+        pairs = _pairs(centre - own_first, lesson.window) + _pairs(
+            own_end - 1 - centre, lesson.window
+        )
+        as_noise = pairs * f32(lesson.negatives / noisy)
+        for k in range(0, seen + noisy, LANES):
+            places = counting(first + k)
+            sees = (places >= own_first) * (places < own_end) * (places != centre)
+            as_true = sees * (lesson.window + 1 - abs(places - centre)) * per_step
+            slope = gradient(load(steps, i, k), as_true, as_noise * (places >= end), lesson.certain)
+            store(steps, i, k, rate * slope)
+
+    learn(hidden, model.outputs, targets[: seen + noisy], steps)
+    for i in range(4):
+        add_to_parts(model, words[u64(start + i)], hidden, i)
+
+
+@inlined
+def _pairs(neighbours: int, window: int) -> np.float32:
+    """How many of so many neighbours on one side a random window holds, on average."""
+    return f32(neighbours * (2 * window + 1 - neighbours)) * f32(0.5 / window)
+
+
+@inlined
+def _mean_of_parts(model: Model, word: int, hidden: np.ndarray, row: int) -> None:
+    ngrams = model.ngrams[model.starts[word] : model.starts[u64(word + 1)]]
+    share = f32(1) / f32(1 + len(ngrams))
+    for column in range(0, hidden.shape[1], LANES):
+        sums = load(model.inputs, word, column)
+        for k in range(len(ngrams)):
+            sums += load(model.inputs, ngrams[k], column)
+        store(hidden, row, column, share * sums)

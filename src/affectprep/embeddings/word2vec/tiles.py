@@ -1,0 +1,141 @@
+"""Four hidden vectors against a list of output rows, which is the work of both models.
+
+Four rows of running sums fit in registers, so each vector that is loaded serves four products.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from affectprep.compiled import inlined, sigmoid
+from affectprep.simd import LANES, LINE, load, prefetch, spread, store, store_totals
+
+u64 = np.uint64  # an unsigned index needs no test for being negative
+Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
+
+
+class Model(NamedTuple):
+    """Word w has row w of each matrix, and the input rows `ngrams[starts[w] : starts[w + 1]]`.
+
+    Its vector is the mean of all its input rows, which are called its parts.
+    """
+
+    inputs: np.ndarray
+    outputs: np.ndarray
+    ngrams: np.ndarray
+    starts: np.ndarray
+
+
+class Lesson(NamedTuple):
+    """How one piece of the corpus is learnt."""
+
+    window: int
+    negatives: int  # for each true word, on average
+    noise: np.ndarray  # words, to be taken from the start on
+    shared: int  # how many of them four tokens share
+    rate: float  # at the first token
+    decay: float  # of the rate, for each token
+    certain: float  # a logit beyond this takes no step
+
+
+@inlined
+def score(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, logits: np.ndarray) -> None:
+    """`logits[:4, : len(targets)] = hidden[:4] @ outputs[targets].T`, for targets in fours."""
+    for k in range(0, len(targets), 4):
+        rows = targets[u64(k)], targets[u64(k + 1)], targets[u64(k + 2)], targets[u64(k + 3)]
+        for i in range(0, 4, 2):  # eight sums at a time, as AVX2 has only sixteen registers
+            upper = lower = _zeros()
+            for column in range(0, outputs.shape[1], LANES):
+                vectors = _load_four(outputs, rows, column)
+                upper = _add_scaled(upper, vectors, load(hidden, i, column))
+                lower = _add_scaled(lower, vectors, load(hidden, i + 1, column))
+            store_totals(logits, i, k, upper)
+            store_totals(logits, i + 1, k, lower)
+
+
+@inlined
+def gradient(logits: Any, as_true: Any, as_noise: Any, certain: float) -> Any:
+    """Of the log-likelihood, for targets that count so many times as true and as noise."""
+    return (as_true - (as_true + as_noise) * sigmoid(logits)) * (abs(logits) < certain)
+
+
+@inlined
+def learn(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, steps: np.ndarray) -> None:
+    """`outputs[targets] += steps.T @ hidden`, and `hidden` becomes `steps @ outputs[targets]`.
+
+    Each row is loaded after the last was stored, so a word may be a target more than once.
+    """
+    for column in range(0, outputs.shape[1], LANES):
+        vectors, changes = _load_four(hidden, (0, 1, 2, 3), column), _zeros()
+        for k in range(len(targets)):
+            factors = steps[0, k], steps[1, k], steps[2, k], steps[3, k]
+            target = load(outputs, targets[k], column)
+            changes = _add_scaled(changes, factors, target)
+            target += factors[0] * vectors[0]
+            target += factors[1] * vectors[1]
+            target += factors[2] * vectors[2]
+            target += factors[3] * vectors[3]
+            store(outputs, targets[k], column, target)
+        store(hidden, 0, column, changes[0])
+        store(hidden, 1, column, changes[1])
+        store(hidden, 2, column, changes[2])
+        store(hidden, 3, column, changes[3])
+
+
+@inlined
+def add_to_parts(model: Model, word: int, changes: np.ndarray, row: int) -> None:
+    """As in gensim and the originals, each part gets the whole of the mean's change."""
+    inputs = model.inputs
+    add_rows(inputs, word, inputs, word, changes, row)
+    for k in range(model.starts[word], model.starts[u64(word + 1)]):
+        ngram = model.ngrams[u64(k)]
+        add_rows(inputs, ngram, inputs, ngram, changes, row)
+
+
+@inlined
+def add_rows(out: np.ndarray, row: int, a: np.ndarray, i: int, b: np.ndarray, j: int) -> None:
+    """`out[row] = a[i] + b[j]`."""
+    for column in range(0, out.shape[1], LANES):
+        store(out, row, column, load(a, i, column) + load(b, j, column))
+
+
+@inlined
+def fetch_four(matrix: np.ndarray, rows: np.ndarray, start: int) -> None:
+    """Ask for `matrix[rows[start : start + 4]]` ahead of its use, if there are so many rows."""
+    if start + 4 <= len(rows):
+        a, b, c, d = (
+            rows[u64(start)],
+            rows[u64(start + 1)],
+            rows[u64(start + 2)],
+            rows[u64(start + 3)],
+        )
+        for column in range(0, matrix.shape[1], LINE):
+            prefetch(matrix, a, column)
+            prefetch(matrix, b, column)
+            prefetch(matrix, c, column)
+            prefetch(matrix, d, column)
+
+
+@inlined
+def _zeros() -> Four:
+    return spread(0), spread(0), spread(0), spread(0)
+
+
+@inlined
+def _load_four(matrix: np.ndarray, rows: Four, column: int) -> Four:
+    return (
+        load(matrix, rows[0], column),
+        load(matrix, rows[1], column),
+        load(matrix, rows[2], column),
+        load(matrix, rows[3], column),
+    )
+
+
+@inlined
+def _add_scaled(sums: Four, factors: Four, vector: Any) -> Four:
+    return (
+        sums[0] + factors[0] * vector,
+        sums[1] + factors[1] * vector,
+        sums[2] + factors[2] * vector,
+        sums[3] + factors[3] * vector,
+    )
