@@ -23,10 +23,10 @@ datasets:
   semeval-3way: { validation: 0 }
 
 models:
-  cbow: { dimensions: 100, backend: numba }
-  skipgram: { dimensions: 100, backend: numba }
-  fasttext-cbow: { dimensions: 100, backend: numba }
-  fasttext-skipgram: { dimensions: 100, backend: numba }
+  cbow: { dimensions: 100 }
+  skipgram: { dimensions: 100 }
+  fasttext-cbow: { dimensions: 100 }
+  fasttext-skipgram: { dimensions: 100 }
   glove: { dimensions: 100, epochs: 15 }
   elmo:
     replicates: 1

@@ -24,10 +24,10 @@ from tests.text.test_factors import CASES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 MODELS = {
-    "cbow": {"dimensions": 4, "epochs": 1},
-    "skipgram": {"dimensions": 4, "epochs": 1, "backend": "numba"},
-    "fasttext-cbow": {"dimensions": 4, "epochs": 1, "backend": "numba"},
-    "fasttext-skipgram": {"dimensions": 4, "epochs": 1},
+    "cbow": {"dimensions": 4, "epochs": 1, "backend": "gensim"},
+    "skipgram": {"dimensions": 4, "epochs": 1},
+    "fasttext-cbow": {"dimensions": 4, "epochs": 1},
+    "fasttext-skipgram": {"dimensions": 4, "epochs": 1, "backend": "gensim"},
     "glove": {"dimensions": 4, "epochs": 1},
     **{kind: small | {"tokens": 500} for kind, small in SMALL.items()},
 }
@@ -124,7 +124,7 @@ def test_no_output_changes_without_its_version(project, lexicons):
 )
 def test_nor_do_our_word_vectors_on_text_of_several_pieces(tmp_path, kind, version, first_vector):
     text = corpus(tmp_path, list(tiny.forum(9000)))
-    settings = {"backend": "numba", "dimensions": 4, "epochs": 1}
+    settings = {"dimensions": 4, "epochs": 1}
     found = trained(tmp_path / "model", text, kind, **settings)[0]
     assert embedding_types()[kind](type=kind, **settings).version == version
     assert found.matrix[0] == pytest.approx(first_vector, abs=2e-4)

@@ -75,7 +75,7 @@ def without(*names):
 
 def test_the_base_install_cleans_inspects_and_predicts(project):
     base_install = without(*extras.MODULES)
-    models = {"fasttext-cbow": {"dimensions": 12, "backend": "numba", "epochs": 20}}
+    models = {"fasttext-cbow": {"dimensions": 12, "epochs": 20}}
     table = {"models": [*models, "naive-bayes"], "controls": False}
     tiny.write_config(tiny.config(models=models, tables={"main": table}, claims={}, replicates=1))
     script = "import pathlib, affectprep.study.running as r; r.run(pathlib.Path('config.yaml'))"

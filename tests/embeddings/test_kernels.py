@@ -128,7 +128,7 @@ def test_glove_follows_the_originals_formula(size):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_vectors_are_sound(tmp_path, kind):
     text = corpus(tmp_path, list(tiny.forum(1500)))
-    model, _ = trained(tmp_path / "model", text, kind, dimensions=21, epochs=20, backend="numba")
+    model, _ = trained(tmp_path / "model", text, kind, dimensions=21, epochs=20)
     meal, hotel, loved = (v / np.linalg.norm(v) for v in model.vectors(["meal", "hotel", "loved"]))
     assert meal @ hotel > meal @ loved + 0.1
 
@@ -147,7 +147,7 @@ AWKWARD = {
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_text_and_settings(tmp_path, kind, case):
     documents, settings = AWKWARD[case]
-    settings = {"dimensions": 19, "epochs": 2, "backend": "numba"} | settings
+    settings = {"dimensions": 19, "epochs": 2} | settings
     model, _ = trained(tmp_path / "model", corpus(tmp_path, documents), kind, **settings)
     assert model.matrix.shape == (len(model.words), settings["dimensions"])
     assert 0 < abs(model.matrix).max() < 10

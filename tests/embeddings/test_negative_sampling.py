@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec as Gensim
 
-from affectprep.embeddings.word2vec import pieces, sampling
+from affectprep.embeddings.word2vec import FastText, hot_rows, pieces, sampling
 from affectprep.errors import UserError
 from tests import tiny
 from tests.embeddings.helpers import corpus, trained
@@ -71,10 +71,11 @@ def test_the_pieces_hold_all_the_text_and_cut_only_long_sentences(tmp_path, monk
 
 
 @pytest.mark.parametrize("kind", ["cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram"])
-def test_it_learns_what_gensim_learns(tmp_path, kind):
-    text, options = corpus(tmp_path, DOCUMENTS), {"dimensions": 20, "epochs": 20}
-    theirs = trained(tmp_path / "a", text, kind, **options)[0]
-    ours = trained(tmp_path / "b", text, kind, backend="numba", **options)[0]
+@pytest.mark.parametrize("options", [{}, {"learning_rate": 0.01, "subsample": 0.02}])
+def test_it_learns_what_gensim_learns(tmp_path, kind, options):
+    text, options = corpus(tmp_path, DOCUMENTS), {"dimensions": 20, "epochs": 20} | options
+    theirs = trained(tmp_path / "a", text, kind, backend="gensim", **options)[0]
+    ours = trained(tmp_path / "b", text, kind, **options)[0]
     assert ours.words == list(text.counts)[: len(theirs.words)]
     words = ours.words + [f"{word}ish" for word in ours.words]  # only fastText has the latter
     products = [v @ v.T for v in (ours.vectors(words), theirs.vectors(words))]
@@ -89,7 +90,7 @@ def test_only_the_seed_changes_it_and_threads_learn_too(tmp_path, monkeypatch):
 
     def matrix(name, shards=1, **options):
         text = corpus(tmp_path / name, DOCUMENTS, shards, block=9000)
-        options |= {"backend": "numba", "dimensions": 16, "epochs": 20}
+        options |= {"dimensions": 16, "epochs": 20}
         return trained(tmp_path / name / "model", text, "cbow", **options)[0].matrix
 
     first, threaded = matrix("a"), matrix("d", threads=2)
@@ -99,16 +100,42 @@ def test_only_the_seed_changes_it_and_threads_learn_too(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram"])
-@pytest.mark.parametrize("rate", [5, 1e30])
-def test_it_fails_when_it_diverges(tmp_path, kind, rate):
-    options = {"dimensions": 16, "learning_rate": rate, "backend": "numba"}
+@pytest.mark.parametrize(("backend", "rate"), [("numba", 5), ("numba", 1e30), ("gensim", 0.5)])
+def test_it_fails_when_it_diverges(tmp_path, kind, backend, rate):
+    options = {"dimensions": 16, "learning_rate": rate, "subsample": 0, "backend": backend}
     with pytest.raises(UserError, match="Lower its learning_rate"):
         trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), kind, **options)
     assert not list((tmp_path / "model").iterdir())
 
 
+@pytest.mark.parametrize("kind", ["cbow", "skipgram"])
+def test_threads_learn_the_same_with_their_own_copies_of_hot_rows(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(pieces, "PIECE", 500)
+    monkeypatch.setattr(hot_rows, "OFTEN", 100)
+    text, options = corpus(tmp_path, DOCUMENTS), {"dimensions": 16, "epochs": 40}
+    assert 0 < hot_rows.how_many(np.array(list(text.counts.values())), 4) < len(text.counts)
+    found = [trained(tmp_path / str(n), text, kind, threads=n, **options)[0] for n in (1, 4)]
+    products = [(model.matrix @ model.matrix.T).ravel() for model in found]
+    assert np.corrcoef(products)[0, 1] > 0.95
+
+
+def test_the_shared_rows_take_the_mean_of_the_threads_changes():
+    outputs = np.float32([[1], [2], [3], [0], [0], [0], [0]])
+    hot = hot_rows.HotRows(outputs, count=2, threads=2)
+    with hot.copies() as first, hot.copies() as second:
+        assert outputs[3:].tolist() == [[1], [2], [1], [2]]
+        outputs[first] += 10
+        outputs[second] += 30
+    assert outputs[:3].tolist() == [[21], [2], [3]]
+
+
+def test_a_rate_that_crashes_gensim_is_refused():
+    with pytest.raises(ValueError, match="Lower its learning_rate"):
+        FastText(type="fasttext-cbow", backend="gensim", learning_rate=1)
+
+
 def test_a_word_said_over_and_over_does_not_make_cbow_diverge(tmp_path):
     text = corpus(tmp_path, DOCUMENTS * 3 + ["ha " * 300] * 30)
-    options = {"dimensions": 100, "window": 10, "learning_rate": 0.1, "backend": "numba"}
+    options = {"dimensions": 100, "window": 10, "learning_rate": 0.1}
     model, _ = trained(tmp_path / "model", text, "fasttext-cbow", **options)
     assert np.linalg.norm(model.matrix, axis=1).max() < 15

@@ -15,7 +15,7 @@ CHAIN = {
     # Embed
     "cooccur": "Count a shard's co-occurrences for GloVe.",
     "embed": "Train one replicate of an embedding, or take in a pretrained one.",
-    "probe": "Score static vectors on word similarity.",
+    "probe": "Score static vectors on word similarity and analogies.",
     "features": "Compute a contextual model's vector for each token of a dataset.",
     # Classify. From there on, results.smk tabulates.
     "classify": "Train one replicate of a classifier on each fold, and keep its predictions.",

@@ -18,7 +18,7 @@ from affectprep.sources.records import Hub
 from affectprep.text.blocks import Corpus
 from affectprep.text.tokens import Tokens
 
-S = TypeVar("S")
+S = TypeVar("S", covariant=True)
 
 
 @dataclass(frozen=True)

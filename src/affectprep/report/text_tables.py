@@ -89,6 +89,8 @@ def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
         "wordsim353 covered": ".0%",
         "simlex999": ".3f",
         "simlex999 covered": ".0%",
+        "analogies": ".1%",
+        "analogies covered": ".0%",
         "happy-joy": ".3f",
         "happy-sad": ".3f",
     }
@@ -101,14 +103,14 @@ def probes(results: Results, name: str, table: tables.Probes) -> list[Grid]:
         yield "no vector" if None in verdicts else f"{sum(verdicts)} of {len(verdicts)}"
 
     rows = [
-        [*key[:3], *(values(records) if all(records) else [MISSING] * 7)]
+        [*key[:3], *(values(records) if all(records) else [MISSING] * (len(forms) + 1))]
         for key, records in replicates.items()
     ]
     note = (
-        "Spearman's correlation with people's ratings, over the pairs that have vectors, and"
-        " cosines;"
-        " means over replicates. WordSim-353 is by Finkelstein and others, SimLex-999 by Hill,"
-        " Reichart and Korhonen."
+        "Spearman's correlation with people's ratings, over the pairs that have vectors; the share"
+        " of analogies answered rightly, of those within the 30,000 commonest words; and cosines."
+        " All are means over replicates. WordSim-353 is by Finkelstein and others, SimLex-999 by"
+        " Hill, Reichart and Korhonen, and the analogies by Mikolov and others."
     )
     return [
         Grid(

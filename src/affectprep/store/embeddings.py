@@ -138,7 +138,7 @@ class TakenVectors(Vectors):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Probe(Entry):
-    stage, rule = "probes", "probe"
+    stage, rule, version = "probes", "probe", 2
 
     embedding: Vectors
     lexicons: WordLists
@@ -149,7 +149,7 @@ class Probe(Entry):
         return {"probes": probes(vectors, recipe, Lexicons(self.lexicons.path, recipe.lists))}
 
     def cost(self) -> Cost:
-        return Cost(2, 600)
+        return Cost(3 + self.embedding.model.width / 50, 700)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -133,7 +133,7 @@ class Categories(Table):
 
 
 class Probes(Table):
-    """Word similarity and the happy-joy-sad probe, for the static embeddings of other tables."""
+    """Word similarity, analogies and the happy-joy-sad probe, for other tables' static vectors."""
 
     kind: Literal["probes"]
     tables: list[str]

@@ -69,7 +69,9 @@ class Corpus:
             counts.update(
                 dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True))
             )
-        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+        words = sorted(counts)
+        words.sort(key=counts.__getitem__, reverse=True)  # twice is faster than once by both keys
+        return {word: counts[word] for word in words}
 
     def whole(self) -> Tokens:
         """All of it at once, as a dataset is used."""

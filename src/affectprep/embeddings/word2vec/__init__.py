@@ -1,4 +1,4 @@
-"""word2vec and fastText, each as CBOW and as skip-gram, by gensim or by our own trainer."""
+"""word2vec and fastText, each as CBOW and as skip-gram, by our own trainer or by gensim."""
 
 from pathlib import Path
 from typing import Literal

@@ -22,6 +22,7 @@ from affectprep.embeddings.word2vec.tiles import (
     gradient,
     learn,
     score,
+    use_own_copies,
 )
 from affectprep.simd import LANES, aligned_zeros, counting, load, padded, spread, store
 
@@ -139,6 +140,7 @@ def _predict(model: Model, windows: Windows, lesson: Lesson, room: Room, start: 
         targets[u64(4 + k)] = lesson.noise[u64(draw + k)]
     fetch_four(model.inputs, windows.words, start + STRETCH + 4)
     fetch_four(model.outputs, windows.words, start + 8)
+    use_own_copies(targets, lesson)
     score(hidden, model.outputs, targets, steps)
 
     rate, as_noise = f32(lesson.rate - start * lesson.decay), f32(lesson.negatives / lesson.shared)

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from affectprep.embeddings.base import Training
-from affectprep.embeddings.vectors import check_read, frequent
+from affectprep.embeddings.vectors import check_read, frequent, numbered
+from affectprep.embeddings.word2vec.convergence import check_fit
+from affectprep.embeddings.word2vec.pieces import PIECE, with_ends_marked
 from affectprep.text.blocks import Corpus
 
 log = logging.getLogger(__name__)
@@ -29,6 +31,9 @@ def fit(kind: str, job: Training[Any], **extra: int) -> Any:
         window=settings.window,
         min_count=settings.min_count,
         negative=settings.negatives,
+        alpha=settings.learning_rate,
+        min_alpha=settings.last_rate,
+        sample=settings.subsample,
         workers=job.threads,
         seed=job.seed,
         **extra,
@@ -39,7 +44,15 @@ def fit(kind: str, job: Training[Any], **extra: int) -> Any:
     _, read = model.train(Sentences(job.corpus), total_words=given, epochs=settings.epochs)
     check_read(read, given * settings.epochs)
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - start))
+    _check_fit(model, job)
     return model.wv
+
+
+def _check_fit(model: Any, job: Training[Any]) -> None:
+    tokens, sentences = numbered(next(iter(job.corpus)), model.wv.key_to_index)
+    piece = with_ends_marked(tokens, sentences)[:PIECE]
+    frequencies = np.array([job.corpus.counts[word] for word in model.wv.index_to_key], float)
+    check_fit(job.settings, piece, frequencies, model.wv.vectors, model.syn1neg)
 
 
 @dataclass(frozen=True)

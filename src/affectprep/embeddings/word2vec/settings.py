@@ -1,8 +1,8 @@
 """What a study can set about word2vec and fastText. The defaults are the first paper's."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from affectprep import costs
 from affectprep.costs import Cost
@@ -18,14 +18,23 @@ WORK = {  # relative to gensim's CBOW; for the skip-grams, at a window of five
 
 
 class Word2VecSettings(Trained):
+    version = 2
     corpus_settings = frozenset({"min_count", "window"})
 
-    backend: Annotated[Literal["gensim", "numba"], Added(was="gensim")] = "gensim"
+    backend: Annotated[Literal["gensim", "numba"], Added(was="gensim")] = "numba"
     dimensions: PositiveInt = 300
     window: PositiveInt = 5
     min_count: PositiveInt = 5
     epochs: PositiveInt = 5
     negatives: PositiveInt = 5
+    learning_rate: Annotated[PositiveFloat, Added(was=0.025)] = 0.025
+    # Words with more than this share of the tokens are thinned out. 0 keeps all.
+    subsample: Annotated[float, Field(ge=0, lt=1), Added(was=0.001)] = 0.001
+
+    @property
+    def last_rate(self) -> float:
+        """To which the rate falls: gensim's 0.0001, at the default."""
+        return self.learning_rate / 250
 
     @property
     def is_cbow(self) -> bool:
@@ -54,6 +63,12 @@ class FastTextSettings(Word2VecSettings):
     min_n: PositiveInt = 3
     max_n: PositiveInt = 3
     buckets: PositiveInt = 2_000_000
+
+    @model_validator(mode="after")
+    def _gensim_survives(self) -> Self:
+        if self.backend == "gensim" and self.is_cbow and self.learning_rate > 0.5:
+            raise ValueError("at this rate gensim diverges and crashes. Lower its learning_rate.")
+        return self
 
     def cost(self, words: int) -> Cost:
         return super().cost(words) + Cost(0, 1.5 * self.dimensions, 0.075 * self.dimensions)

@@ -21,6 +21,7 @@ from affectprep.embeddings.word2vec.tiles import (
     gradient,
     learn,
     score,
+    use_own_copies,
 )
 from affectprep.simd import LANES, aligned_zeros, counting, load, padded, store
 
@@ -59,7 +60,7 @@ def _train(model: Model, windows: Windows, lesson: Lesson, room: Room) -> None:
 
 @inlined
 def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, start: int) -> None:
-    words, (hidden, targets, steps) = windows.words, room
+    words, hidden, steps = windows.words, room.hidden, room.steps
     for i in range(4):
         _mean_of_parts(model, words[u64(start + i)], hidden, i)
     fetch_four(model.inputs, words, start + 8)
@@ -70,11 +71,13 @@ def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, star
     seen = end - first
     noisy = (seen + lesson.shared + 2) // 4 * 4 - seen
     draw = start // TOKENS_PER_DRAW * (lesson.shared + 4)
+    targets = room.targets[: seen + noisy]
     for k in range(seen):
         targets[u64(k)] = words[u64(first + k)]
     for k in range(noisy):
         targets[u64(seen + k)] = lesson.noise[u64(draw + k)]
-    score(hidden, model.outputs, targets[: seen + noisy], steps)
+    use_own_copies(targets, lesson)
+    score(hidden, model.outputs, targets, steps)
     for k in range(start % TOKENS_PER_DRAW, lesson.shared + 4, TOKENS_PER_DRAW):
         fetch_four(model.outputs, lesson.noise, draw + lesson.shared + 4 + k)
 
@@ -86,14 +89,14 @@ def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, star
             own_end - 1 - centre, lesson.window
         )
         as_noise = pairs * f32(lesson.negatives / noisy)
-        for k in range(0, seen + noisy, LANES):
+        for k in range(0, len(targets), LANES):
             places = counting(first + k)
             sees = (places >= own_first) * (places < own_end) * (places != centre)
             as_true = sees * (lesson.window + 1 - abs(places - centre)) * per_step
             slope = gradient(load(steps, i, k), as_true, as_noise * (places >= end), lesson.certain)
             store(steps, i, k, rate * slope)
 
-    learn(hidden, model.outputs, targets[: seen + noisy], steps)
+    learn(hidden, model.outputs, targets, steps)
     for i in range(4):
         add_to_parts(model, words[u64(start + i)], hidden, i)
 

@@ -36,6 +36,15 @@ class Lesson(NamedTuple):
     rate: float  # at the first token
     decay: float  # of the rate, for each token
     certain: float  # a logit beyond this takes no step
+    hot: int = 0  # the first so many words have copies of their output rows for this thread
+    first_copy: int = 0  # the row at which those start
+
+
+@inlined
+def use_own_copies(targets: np.ndarray, lesson: Lesson) -> None:
+    if lesson.hot:
+        for k in range(len(targets)):
+            targets[k] += (targets[k] < lesson.hot) * lesson.first_copy
 
 
 @inlined
