@@ -1,28 +1,33 @@
-# The default study: a first answer in under ten minutes on two cores, from NLTK's small texts.
+# The default study: a first answer in a few minutes on two cores, from NLTK's small texts.
 # Copy it to make your own, and run that with `snakemake --configfile mine.yaml --cores 4`.
 # docs/config.md lists every key.
 
 name: quick # the results go to results/quick
-replicates: 3 # each retrains embedding and classifier; an interval needs at least two
+replicates: 3 # each retrains the embedding; an interval needs at least two
+classifier_seeds: 2 # classifiers on each of those embeddings
 
 corpora: # what the embeddings learn from
   nltk-text:
 
 datasets: # labelled text
-  sentence-polarity: { train_rows: 4000 }
+  sentence-polarity: { folds: 5 } # every row is tested once
   pros-cons: { train_rows: 4000 }
 
 models:
-  cbow: { dimensions: 100, set_a: all-stop }
+  skipgram: { dimensions: 100, window: 10, epochs: 10 }
+  cbow: { dimensions: 100, set_a: all-stop } # for the optional tables
 
-classifiers:
-  lstm: { units: 64 }
-
-tables: # each name is also a target: `snakemake table7 --cores 4`
+tables: # each name is also a target: `snakemake factors --cores 4`
   main:
-    title: Two recipes on the corpus (pre), on the labelled data (post) and on both
-    recipes: [all-stop, set-b]
+    title: Set A but for stop words, on the corpus (pre), on the labelled data (post) and on both
+    models: [skipgram]
+    recipes: [all-stop]
     placements: [pre, post, both]
+  factors:
+    title: Each factor alone on the labelled data, for a classifier that needs no corpus
+    models: [ngrams]
+    recipes: [raw, stop, punc, pos, neg, spell, stem, lemma]
+    placements: [post]
     recommend: true
 
   # The first paper's tables, at this size. An optional table is built only when it is named.
@@ -30,9 +35,20 @@ tables: # each name is also a target: `snakemake table7 --cores 4`
     title: Each Set A factor, and all but each, on the corpus
     optional: true
     models: [cbow]
-    recipes:
-      [stop, spell, stem, punc, pos, neg, neg-negex, all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem]
+    recipes: [stop, spell, stem, punc, pos, neg, all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem]
   table7:
     title: Set A on the corpus, on the labelled data and on both
+    optional: true
+    models: [cbow]
     recipes: [set-a] # the model's own `set_a`
     placements: [pre, post, both]
+
+claims: # each is one contrast, fixed before the study runs
+  vectors-help: { says: Trained vectors beat random ones, better: main/basic, worse: main/random }
+  pre-helps: { says: Cleaning the corpus helps the LSTM, better: main/pre, worse: main/basic }
+  post-helps: { says: Cleaning the labelled data helps the LSTM, better: main/post, worse: main/basic }
+  pre-beats-post: { says: Cleaning the corpus beats cleaning the labelled data, better: main/pre, worse: main/post }
+  stop-helps: { says: Removing stop words helps n-grams, better: factors/stop, worse: factors/basic, negligible: 0.5 }
+  punc-helps: { says: Removing punctuation helps n-grams, better: factors/punc, worse: factors/basic, negligible: 0.5 }
+  spell-helps: { says: Correcting spelling helps n-grams, better: factors/spell, worse: factors/basic, negligible: 0.5 }
+  stem-helps: { says: Stemming helps n-grams, better: factors/stem, worse: factors/basic, negligible: 0.5 }

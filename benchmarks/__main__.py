@@ -10,7 +10,7 @@ from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("text", "lstm", "word2vec", "glove", "study")
+PARTS = ("text", "lstm", "ngrams", "word2vec", "glove", "study")
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"

@@ -1,10 +1,10 @@
-"""The numba trainer's whole job, beside plain Keras and the authors' classifier."""
+"""The numba trainer's whole job, beside plain Keras and the first paper's classifiers."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from affectprep.classifiers.lstm import Authors, Lstm
+from affectprep.classifiers.lstm import Authors, Lstm, PaperLstm
 from affectprep.classifiers.lstm import training as lstm
 from affectprep.embeddings.token_vectors import TokenVectors, by_type
 from affectprep.evaluation.splits import TEST, TRAIN, VALIDATION
@@ -46,6 +46,10 @@ def run() -> None:
         settings = job.classifier.model_dump()
         peer = as_process(keras_peer.train, texts, table, splits.labels, parts, settings)
         times(f"LSTM on {name}, {epochs} epochs: masked Keras", ours, peer)
+        strong, paper = (
+            study.entries.run(kind(), name, tokens, embedding, seed=1) for kind in (Lstm, PaperLstm)
+        )
+        times("  until it stops: lstm-paper", as_process(build, strong), as_process(build, paper))
         if name == "airline":
             times(
                 f"LSTM on {name}, {epochs} epochs: the authors'", ours, as_process(build, authors)
@@ -54,7 +58,7 @@ def run() -> None:
 
 def _share_of_peak(texts: TokenVectors, labels: np.ndarray, rows: np.ndarray) -> None:
     """Counts only the matrix products that are really done, and all of the time."""
-    trainer = lstm.make_trainer(Lstm(), lstm.initial_weights((300,), 128, 2, 0), 0)
+    trainer = lstm.make_trainer(PaperLstm(), lstm.initial_weights(PaperLstm(), (300,), 2, 0), 0)
     batches = np.array_split(np.random.default_rng(0).permutation(rows), len(rows) // 64)
 
     def epoch(count: int | None = None) -> None:

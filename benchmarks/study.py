@@ -43,7 +43,7 @@ def _compare() -> None:
         "corpora": {"news-sample": {"words": 2_000_000}},
         "datasets": {"airline": laptop["datasets"]["airline"]},
         "models": {"cbow": laptop["models"]["cbow"]},
-        "classifiers": laptop["classifiers"],
+        "classifier_seeds": 1,
         "tables": {"main": {"recipes": SET_A_RECIPES[1:], "controls": False}},
     }
     Path("config.yaml").write_text(yaml.safe_dump(config))

@@ -3,6 +3,7 @@
 
 name: laptop
 replicates: 3
+classifier_seeds: 2
 
 corpora:
   news-sample: { words: 10000000, shards: 3 }
@@ -19,7 +20,7 @@ datasets:
   isear:
   ssec:
   sst5: *capped
-  ss-twitter: { validation: 0 } # plain 10-fold: the linear classifiers choose nothing
+  ss-twitter: { validation: 0 } # plain 10-fold; a classifier that tunes does so within its training rows
   semeval-3way: { validation: 0 }
 
 models:
@@ -56,8 +57,13 @@ models:
     feature_layers: 2
 
 classifiers:
-  # A quarter of the authors' width, and four times the rate, so that it learns in as few epochs.
-  lstm: { units: 32, learning_rate: 0.004 }
+  # The second paper has scikit-learn's defaults. Left alone, ours tune their regularisation.
+  linear-svc: { regularisation: 1 }
+  naive-bayes: { regularisation: 1 }
+  logistic-regression: { regularisation: 1 }
+  tuned-svc: { type: linear-svc }
+  tuned-bayes: { type: naive-bayes }
+  tuned-logistic: { type: logistic-regression }
 
 tables:
   # ---- The first paper ----
@@ -154,7 +160,7 @@ tables:
         - tweet-spell
         - tweet-punc
       semeval-3way: *techniques
-  twitter-accuracy:
+  twitter-accuracy: &twitter-accuracy
     title: Each technique under three linear classifiers
     models: [linear-svc, naive-bayes, logistic-regression]
     datasets: *tweets
@@ -168,6 +174,10 @@ tables:
     table: twitter-accuracy
 
   # ---- Beyond the papers ----
+  twitter-tuned:
+    <<: *twitter-accuracy
+    title: Each technique under the same three classifiers, tuned
+    models: [tuned-svc, tuned-bayes, tuned-logistic]
   twitter-factorial:
     title: Five techniques in every combination
     kind: factorial

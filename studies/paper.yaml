@@ -3,6 +3,7 @@
 
 name: paper
 replicates: 3
+classifier_seeds: 2
 
 corpora:
   news: { shards: 4, min_count: 5, window: 5 }
@@ -19,7 +20,7 @@ datasets:
   isear:
   ssec:
   sst5:
-  ss-twitter: { validation: 0 } # plain 10-fold: the linear classifiers choose nothing
+  ss-twitter: { validation: 0 } # plain 10-fold; a classifier that tunes does so within its training rows
   semeval-3way: { validation: 0 }
 
 models: # what is not set here is as in the paper
@@ -33,6 +34,15 @@ models: # what is not set here is as in the paper
   sswe:
   deepmoji:
   ewe:
+
+classifiers:
+  # The second paper has scikit-learn's defaults. Left alone, ours tune their regularisation.
+  linear-svc: { regularisation: 1 }
+  naive-bayes: { regularisation: 1 }
+  logistic-regression: { regularisation: 1 }
+  tuned-svc: { type: linear-svc }
+  tuned-bayes: { type: naive-bayes }
+  tuned-logistic: { type: logistic-regression }
 
 tables:
   # ---- The first paper ----
@@ -129,7 +139,7 @@ tables:
         - tweet-spell
         - tweet-punc
       semeval-3way: *techniques
-  twitter-accuracy:
+  twitter-accuracy: &twitter-accuracy
     title: Each technique under three linear classifiers
     models: [linear-svc, naive-bayes, logistic-regression]
     datasets: *tweets
@@ -143,6 +153,10 @@ tables:
     table: twitter-accuracy
 
   # ---- Beyond the papers ----
+  twitter-tuned:
+    <<: *twitter-accuracy
+    title: Each technique under the same three classifiers, tuned
+    models: [tuned-svc, tuned-bayes, tuned-logistic]
   twitter-factorial:
     title: Five techniques in every combination
     kind: factorial

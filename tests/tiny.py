@@ -40,6 +40,7 @@ REACTIONS = {
 STUDY = {
     "name": "tiny",
     "replicates": 2,
+    "classifier_seeds": 1,
     "corpora": {"forum": {"path": "forum.txt"}},
     "datasets": {"reviews": {"path": "reviews.csv"}},
     "models": {"cbow": {"dimensions": 12, "epochs": 8, "min_count": 2}},

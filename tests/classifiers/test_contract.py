@@ -96,7 +96,7 @@ def test_a_new_classifier_is_one_file(project, tmp_path):
     table = {"models": ["letters"], "baseline": "raw", "recipes": ["neg"], "placements": ["post"]}
     tiny.write_config(
         tiny.config(
-            classifiers={"letters": {"noise": 0.01}},
+            classifiers={"letters": {"noise": 0.002}},
             tables={"main": table | {"controls": False}},
             claims={},
         )

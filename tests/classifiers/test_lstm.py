@@ -1,12 +1,15 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from affectprep.classifiers.base import Fold
-from affectprep.classifiers.lstm import Authors, Lstm, padding, small_products
+from affectprep.classifiers.lstm import Authors, Lstm, PaperLstm, padding, small_products
 from affectprep.classifiers.lstm import training as lstm
+from affectprep.classifiers.normalising import Normalised, measure
 from affectprep.embeddings.token_vectors import (
+    Batch,
     Lookup,
     by_type,
     random_like,
@@ -31,16 +34,21 @@ def texts(lengths, shape=(10,), words=30):
     )
 
 
-def trainers(classes, *names):
-    weights = lstm.initial_weights((10,), 12, classes, seed=0)
-    return [lstm.make_trainer(Lstm(trainer=name, dropout=0), weights, 0) for name in names]
+def trainers(classes, *names, pooling="mean-max"):
+    each = [
+        Lstm(trainer=name, units=12, dropout=0, pooling=pooling, learning_rate=0.001)
+        for name in names
+    ]
+    weights = lstm.initial_weights(each[0], (10,), classes, seed=0)
+    return [lstm.make_trainer(settings, weights, 0) for settings in each]
 
 
+@pytest.mark.parametrize("pooling", ["last", "mean-max"])
 @pytest.mark.parametrize("classes", [2, 5])
-def test_the_trainers_agree_on_outputs_gradients_and_updates(classes):
+def test_the_trainers_agree_on_outputs_gradients_and_updates(classes, pooling):
     import tensorflow as tf
 
-    ours, theirs = trainers(classes, "numba", "keras")
+    ours, theirs = trainers(classes, "numba", "keras", pooling=pooling)
     for lengths in (RAGGED, [1, 1, 1], [1]):
         batch, labels = (
             texts(lengths).batch(np.arange(len(lengths))),
@@ -87,7 +95,7 @@ def fitted(settings, seed=0, inputs=None):
 
 
 def test_it_learns_repeats_by_seed_and_restores_the_best_epoch():
-    settings = Lstm(units=32, learning_rate=0.1, epochs=100, batch=32, min_delta=0.01)
+    settings = Lstm(pooling="last", learning_rate=0.1, epochs=100, batch=32, min_delta=0.01)
     result, logits, labels = fitted(settings)
     assert np.mean((logits[:, 0] > 0) == labels) > 0.85
     assert len(result.facts["validation_losses"]) == result.facts["best_epoch"] + settings.patience
@@ -97,6 +105,66 @@ def test_it_learns_repeats_by_seed_and_restores_the_best_epoch():
     )
     assert (fitted(settings)[1] == logits).all()
     assert (fitted(settings, seed=1)[1] != logits).any()
+
+
+def test_the_trainers_agree_on_a_whole_fit_with_input_dropout_and_averaging():
+    settings = {"units": 6, "dropout": 0, "epochs": 2, "epoch_steps": 3, "batch": 300}
+    ours, theirs = (fitted(Lstm(trainer=name, **settings))[1] for name in ("numba", "keras"))
+    plain = fitted(Lstm(**settings, input_dropout=0))[1]
+    assert np.abs(ours - theirs).max() < np.abs(ours - plain).max() / 10
+
+
+def test_the_average_forgets_the_start_and_leaves_training_alone():
+    (trainer,), average = trainers(2, "numba"), lstm.MovingAverage(0.5)
+    for value in (4, 10):
+        trainer.set_weights({name: 0 * w + value for name, w in trainer.get_weights().items()})
+        average.follow(trainer)
+    with average.in_place_of(trainer):
+        assert trainer.get_weights()["head"] == pytest.approx(8)
+    assert (trainer.get_weights()["head"] == 10).all()
+
+
+def test_input_dropout_drops_its_share_and_keeps_the_mean():
+    batch = Batch(np.ones((500, 100), np.float32), np.arange(500), np.array([500]))
+    table = lstm._with_dropout(batch, 0.25, np.random.default_rng(0)).table
+    assert (np.mean(table == 0), table.mean()) == pytest.approx((0.25, 1), abs=0.01)
+
+
+def test_few_rows_still_get_enough_steps(monkeypatch):
+    steps = []
+    monkeypatch.setattr(lstm.MovingAverage, "follow", lambda *_: steps.append(1))
+    fitted(Lstm(epochs=1, batch=100, epoch_steps=20))
+    assert len(steps) == 21
+
+
+@pytest.mark.parametrize("shape", [(10,), (3, 10)])
+def test_normalised_vectors_are_the_same_whatever_their_lengths(shape):
+    inputs, rows = texts([20] * 50, shape), np.arange(50)
+    lengths = np.random.default_rng(1).uniform(0.1, 9, (31, *shape[:-1], 1)).astype(np.float32)
+    given = inputs.table.copy()
+    plain, stretched = (
+        Normalised(vectors, measure(vectors, rows, 0)).batch(rows).table
+        for vectors in (inputs, replace(inputs, table=inputs.table * lengths))
+    )
+    unit = given[1:-1] / np.linalg.norm(given[1:-1], axis=-1, keepdims=True)
+    standard = (unit - unit.mean(axis=0)) / unit.std(axis=0)
+    expected = 0.3 * standard / np.sqrt(np.mean(standard**2, axis=-1, keepdims=True))
+    np.testing.assert_allclose(plain[1:], expected, atol=1e-5)
+    np.testing.assert_allclose(stretched, plain, atol=1e-5)
+    assert not plain[0].any()
+    assert (inputs.table == given).all()
+
+
+def test_normalising_learns_from_training_rows_alone():
+    inputs = Lookup.of(texts([1]).table, np.arange(30), np.arange(31))
+    before = measure(inputs, np.arange(20), 0)
+    inputs.table[20:30] += 5
+    assert (measure(inputs, np.arange(20), 0)["centre"] == before["centre"]).all()
+
+
+def test_settings_stored_before_the_strong_protocol_mean_the_papers():
+    old = {"units": None, "epochs": 10, "learning_rate": 0.001}
+    assert dict(Lstm.as_stored(old)) == dict(PaperLstm()) | {"type": "lstm"}
 
 
 def test_a_loss_that_turns_nan_fails():

@@ -3,14 +3,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support, recall_score
 from statsmodels.stats.multitest import multipletests
 
 from affectprep.evaluation import categories
 from affectprep.evaluation.comparisons import Sample, holm, mean, paired_t_test
 from affectprep.evaluation.factorial import effects
 from affectprep.evaluation.predictions import Predictions
-from affectprep.evaluation.scores import resampled, scores
+from affectprep.evaluation.scores import class_scores, resampled, scores
 from affectprep.evaluation.selection import evaluate_predictions
 from affectprep.evaluation.splits import TEST, VALIDATION
 
@@ -34,17 +34,18 @@ def simulate(rng, shares, skills, rows=600, replicates=3, seed_noise=0.08, row_n
         + rng.normal(0, 0.4, (replicates, rows))
         for skill in skills
     ]
-    predicted = np.where(np.concatenate(margins) > 0, labels, wrong)
-    again = resampled(labels, predicted, seed=0, resamples=150)["weighted_f1"].reshape(
-        len(skills), replicates, -1
-    )
-    found = np.reshape([scores(labels, p)["weighted_f1"] for p in predicted], (len(skills), -1))
-    return [Sample(*pair, {"set": rows}) for pair in zip(found, again, strict=True)]
+    return [sample_of(labels, np.where(margin > 0, labels, wrong)) for margin in margins]
+
+
+def sample_of(labels, predicted):
+    replicates = np.array([scores(labels, replicate)["weighted_f1"] for replicate in predicted])
+    again = resampled(labels, predicted, seed=0, resamples=150)["weighted_f1"]
+    return Sample.of(replicates, again, {"set": len(labels)}, "cbow")
 
 
 @pytest.mark.parametrize("noise", [(0.15, 0.1), (0.08, 0.7)], ids=["mostly seeds", "mostly rows"])
 @pytest.mark.parametrize("shares", SHARES)
-def test_false_positives_stay_under_seven_percent(shares, noise):
+def test_false_positives_stay_near_five_percent(shares, noise):
     rng, trials = np.random.default_rng(0), 1000
     pairs = (
         simulate(rng, SHARES[shares], [1, 1], seed_noise=noise[0], row_noise=noise[1])
@@ -52,7 +53,7 @@ def test_false_positives_stay_under_seven_percent(shares, noise):
     )
     rate = np.mean([(a - b).estimate().sign != 0 for a, b in pairs])
     print(f"false positives: {rate:.1%}")
-    assert 0.005 < rate <= 0.07
+    assert 0.005 < rate <= 0.06
 
 
 def test_a_planted_effect_and_interaction_are_recovered():
@@ -73,10 +74,7 @@ def test_effects_equal_a_regressions():
     values = np.random.default_rng(0).normal(size=8)
     found = effects(
         "abc",
-        {
-            c: Sample(np.array([v]), np.zeros((1, 2)), {})
-            for c, v in zip(cells, values, strict=True)
-        },
+        {c: Sample(v, np.zeros(2), {}) for c, v in zip(cells, values, strict=True)},
     )
     design = [[1] + [np.prod([(f in c) - 0.5 for f in term]) for term in found] for c in cells]
     assert [e.value for e in found.values()] == pytest.approx(OLS(values, design).fit().params[1:])
@@ -92,11 +90,17 @@ def test_scores_equal_scikit_learns():
         {
             "weighted_f1": 100 * f1_score(labels, predicted, average="weighted"),
             "accuracy": 100 * accuracy_score(labels, predicted),
+            "macro_f1": 100 * f1_score(labels, predicted, average="macro"),
+            "balanced_accuracy": 100
+            * recall_score(labels, predicted, labels=[0, 1, 2, 4], average="macro"),
         }
     )
+    theirs = precision_recall_fscore_support(labels, predicted, zero_division=0)
+    ours = [list(one.values()) for one in class_scores(labels, predicted)]
+    assert ours == pytest.approx(np.transpose(theirs) * [100, 100, 100, 1])
     draw = np.random.default_rng(7).integers(200, size=200)
     first = resampled(labels, predicted[None], seed=7, resamples=1)["weighted_f1"]
-    assert first[0, 0] == pytest.approx(
+    assert first[0] == pytest.approx(
         100 * f1_score(labels[draw], predicted[draw], average="weighted")
     )
 
@@ -104,7 +108,7 @@ def test_scores_equal_scikit_learns():
 def test_tests_equal_scipys_and_statsmodels():
     values = np.array([1.0, 2.5, 1.2, 0.3])
     estimate, theirs = (
-        Sample(values, np.zeros((4, 10)), {"set": 100}).estimate(),
+        Sample.of(values, np.zeros(10), {"set": 100}, "cbow").estimate(),
         stats.ttest_1samp(values, 0),
     )
     assert (estimate.low, estimate.high) == pytest.approx(theirs.confidence_interval())
@@ -115,9 +119,9 @@ def test_tests_equal_scipys_and_statsmodels():
 
 
 def test_one_replicate_has_no_interval_unless_it_is_deterministic():
-    parts = np.array([50.0]), np.random.default_rng(0).normal(50, 2, (1, 2000)), {"set": 1000}
-    assert not Sample(*parts).estimate().has_interval
-    estimate = Sample(*parts, deterministic=True).estimate()
+    parts = np.array([50.0]), np.random.default_rng(0).normal(50, 2, 2000), {"set": 1000}
+    assert not Sample.of(*parts, "cbow").estimate().has_interval
+    estimate = Sample.of(*parts, None).estimate()
     assert (estimate.margin, estimate.detectable) == pytest.approx((1.96 * 2, 2.8 * 2), rel=0.03)
 
 
@@ -130,13 +134,41 @@ def test_each_fold_chooses_on_its_own_validation_rows():
 
     def run(right):
         predicted = np.where(np.repeat(right, 2), label, 1 - label)
-        return [Predictions(np.arange(8), fold, role, label, predicted, np.zeros((8, 2)))]
+        return [[Predictions(np.arange(8), fold, role, label, predicted, np.zeros((8, 2)))]]
 
-    found = evaluate_predictions(
-        {"a": run([1, 0, 0, 1]), "b": run([0, 1, 1, 0])}, "0", deterministic=True
-    )
-    assert (found.chosen, found.validation["accuracy"]) == (["a", "b"], 100)
-    assert found.samples["accuracy"].replicates.tolist() == [0]
+    found = evaluate_predictions({"a": run([1, 0, 0, 1]), "b": run([0, 1, 1, 0])}, "0", None)
+    assert (found.chosen, found.validation["accuracy"]) == ([["a", "b"]], 100)
+    assert found.samples["accuracy"].value == 0
+
+
+def test_replicates_with_folds_of_their_own_choose_apart_and_are_scored_row_by_row():
+    """One replicate's validation rows are the other's test rows, so they may not share a choice."""
+    role, zeros = np.repeat([VALIDATION, TEST], 4), np.zeros(8, int)
+
+    def run(rows, is_right):
+        label = np.array(rows) // 2
+        return [
+            Predictions(
+                np.array(rows), zeros, role, label, np.where(is_right, label, 1 - label), zeros
+            )
+        ]
+
+    first, second = [0, 1, 2, 3, 0, 1, 2, 3], [3, 2, 1, 0, 3, 2, 1, 0]
+    runs = {
+        "a": [run(first, True), run(second, False)],
+        "b": [run(first, False), run(second, True)],
+    }
+    found = evaluate_predictions(runs, "0", "cbow")
+    assert found.chosen == [["a"], ["b"]]
+    assert found.runs.tolist() == [[0, 0, 1, 1]] * 2
+
+
+def test_each_model_brings_its_own_degrees_of_freedom():
+    values, rest = np.array([1.0, 2, 3]), (np.zeros(5), {"set": 100})
+    apart = mean([Sample.of(values, *rest, model) for model in "abcde"]).estimate()
+    together = mean([Sample.of(values, *rest, "a")] * 5).estimate()
+    assert (apart.freedom, together.freedom) == pytest.approx((10, 2))
+    assert together.error == pytest.approx(apart.error * 5**0.5)
 
 
 def test_the_tables_metric_chooses():
@@ -144,11 +176,11 @@ def test_the_tables_metric_chooses():
 
     def run(predicted):
         zeros = np.zeros(20, int)
-        return [Predictions(np.arange(20), zeros, role, label, np.tile(predicted, 2), zeros)]
+        return [[Predictions(np.arange(20), zeros, role, label, np.tile(predicted, 2), zeros)]]
 
     runs = {"one class": run([0] * 10), "bold": run([0] * 5 + [1] * 5)}
-    assert evaluate_predictions(runs, "0", True, "accuracy").chosen == ["one class"]
-    assert evaluate_predictions(runs, "0", True, "weighted_f1").chosen == ["bold"]
+    assert evaluate_predictions(runs, "0", None, "accuracy").choices == ["one class"]
+    assert evaluate_predictions(runs, "0", None, "weighted_f1").choices == ["bold"]
 
 
 def test_the_five_grades():
@@ -165,6 +197,6 @@ def test_the_five_grades():
 
 
 def test_a_mean_counts_every_replicate_of_each_term():
-    three, one = (Sample(np.array(v), np.zeros((len(v), 5)), {}) for v in ([70.0, 80, 90], [60.0]))
+    three, one = (Sample.of(np.array(v), np.zeros(5), {}, "cbow") for v in ([70.0, 80, 90], [60.0]))
     estimate = mean([three, one]).estimate()
     assert (estimate.value, estimate.has_interval) == (70, False)

@@ -5,9 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Sample
 from affectprep.report.answer import answer
+from affectprep.report.outputs import write_claims
 from affectprep.study.claims import judge
+from affectprep.study.config import read_config
 from affectprep.study.plan import Plan
 from affectprep.study.recommendation import advice
 from affectprep.study.results import Results
@@ -17,9 +20,9 @@ from tests import tiny
 class Planted(Results):
     """The laptop study, with scores that a function of the cell gives; None is "not run"."""
 
-    def __init__(self, score):
-        super().__init__(Plan.of(tiny.ROOT / "studies/laptop.yaml"))
-        self.score = score
+    def __init__(self, score, noise=0.5, **changes):
+        super().__init__(Plan.of(read_config(tiny.ROOT / "studies/laptop.yaml") | changes))
+        self.score, self.noise = score, noise
 
     def sample(self, table, model, row, dataset, metric=""):
         cell = self.cell(table, model, row, dataset)
@@ -27,19 +30,15 @@ class Planted(Results):
             return None
         rng, count = (
             np.random.default_rng(list(cell.name.encode())),
-            len(next(iter(cell.candidates.values()))),
+            len({r.seed for r in cell.runs}),
         )
-        replicates = 70 + score - 5 * (row == "random") + rng.normal(0, 0.05, count)
-        return Sample(
-            replicates,
-            replicates[:, None] + rng.normal(0, 0.5, 200),
-            {dataset: 1000},
-            table.startswith("twitter"),
-        )
+        replicates = 70 + score - 5 * (row == "random") + rng.normal(0, self.noise / 10, count)
+        again = rng.normal(0, self.noise, 200)
+        return Sample.of(replicates, again, {dataset: 1000}, cell.runs[0].chance)
 
 
-def verdicts(score):
-    return {verdict.name: verdict for verdict in judge(Planted(score))}
+def verdicts(score, **options):
+    return {verdict.name: verdict for verdict in judge(Planted(score, **options))}
 
 
 def test_verdicts_follow_the_planted_scores():
@@ -55,7 +54,7 @@ def test_verdicts_follow_the_planted_scores():
     expected = {
         "neg-is-best": "supported",
         "pre-beats-post": "contradicted",
-        "both-adds-little": "supported",
+        "both-adds-little": "negligible",
         "b-with-c-is-best": "contradicted",
         "set-b-beats-set-a": "undecided",
         "emotion-gains-most": "undecided",
@@ -89,8 +88,77 @@ def test_a_model_with_a_missing_cell_or_a_weak_embedding_is_left_out_by_name():
     assert found.models == ["skipgram", "fasttext-cbow", "fasttext-skipgram"]
     assert (found.left_out["glove"], found.left_out["cbow"]) == (
         "not run",
-        "no better than random vectors",
+        "not clearly better than random vectors",
     )
+
+
+def test_a_lead_over_random_vectors_must_be_clear():
+    found = verdicts(lambda cell: 4.8 * (cell.model == "cbow" and cell.row == "random"))
+    assert found["pre-beats-post"].left_out["cbow"] == "not clearly better than random vectors"
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"),
+    [(0, "negligible"), (0.12, "negligible"), (0.26, "supported"), (-0.26, "contradicted")],
+)
+def test_a_difference_within_the_band_is_negligible(gain, verdict):
+    found = verdicts(lambda cell: gain * (cell.row == "tweet-numbers"), noise=0.05)
+    assert found["tweet-numbers-helps"].verdict == verdict
+
+
+def test_a_lead_over_several_is_negligible_only_if_that_over_the_best_is():
+    def verdict(stop, stem):
+        gains = {"stop": stop, "stem": stem, "spell": -3, "punc": -3, "pos": -3}
+        return verdicts(lambda cell: gains.get(cell.row, 0), noise=0.05)["neg-is-best"].verdict
+
+    assert (verdict(0, -3), verdict(0, 3)) == ("negligible", "contradicted")
+
+
+def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
+    def score(cell):
+        return (cell.row == "pre") * (-2 if cell.classifier == "lstm-paper" else 2)
+
+    results = Planted(score, second_classifier="lstm-paper")
+    found = {verdict.name: verdict for verdict in judge(results)}
+    assert (found["set-a-helps"].verdict, found["set-a-helps"].second.verdict) == (
+        "supported",
+        "contradicted",
+    )
+    assert not found["set-b-beats-set-a"].is_disputed
+    assert found["tweet-stem-helps"].second is None  # its classifiers read no vectors
+    assert "table9-lstm-paper" not in results.study.tables  # no claim is about it
+    said = dict(answer(results, list(found.values())))["Where lstm-paper disagrees:"]
+    assert "Set A on the corpus beats basic: supported above, but contradicted under" in said
+
+
+def test_a_second_classifier_without_vectors_is_asked_only_about_the_labelled_data(project):
+    pre = {"says": "Pre helps", "better": "main/pre", "worse": "main/basic"}
+    results = tiny.run(tiny.config(second_classifier="naive-bayes", claims__pre=pre))
+    write_claims(results)
+    rows = list(csv.DictReader(Path("results/tiny/claims.csv").read_text().splitlines()))
+    assert [row["verdict under naive-bayes"] for row in rows] == ["supported", "does not apply"]
+    with pytest.raises(UserError, match="ngrams can be asked none"):
+        Plan.of(tiny.config(second_classifier="ngrams", claims={"pre": pre}))
+
+
+def test_each_replicate_has_its_folds_and_each_classifier_its_seed(project):
+    results = tiny.run(tiny.config(classifier_seeds=2, datasets__reviews__folds=3))
+    basic, post = (results.plan.cell(f"main/cbow/{row}/reviews") for row in ("basic", "post"))
+    first, again, second, _ = (run.predictions() for run in basic.runs)
+    assert len({run.vectors.key for run in basic.runs}) == 2
+    assert (first.row == again.row).all()
+    assert (first.scores != again.scores).any()
+    assert (first.row == post.runs[0].predictions().row).all()
+    assert (first.fold[first.tested] != second.fold[second.tested]).mean() > 0.3
+    assert second.row[second.tested].tolist() == list(range(400))
+
+    data = results.of(basic).data
+    scores = np.reshape([run.record()["macro_f1"] for run in basic.runs], (2, 2))
+    assert data["macro_f1_replicates"] == pytest.approx(scores.mean(axis=1))
+    assert np.mean([one["f1"] for one in data["classes"].values()]) == pytest.approx(
+        data["macro_f1"]
+    )
+    assert list(data["classes"]) == ["negative", "positive"]
 
 
 LINEAR = {
@@ -123,4 +191,5 @@ def test_with_shuffled_labels_nothing_is_recommended(project, study):
             [header, *((text, label) for (text, _), label in zip(rows, labels, strict=True))]
         )
     results = tiny.run(tiny.config(**study))
-    assert answer(results, [])[0][0] == "reviews: no recommendation."
+    [found] = advice(results)
+    assert found.by_model[0].recommended is None

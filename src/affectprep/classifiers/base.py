@@ -23,6 +23,7 @@ class Texts:
 
     tokens: Tokens
     vectors: TokenVectors | None = None  # for a classifier that reads them
+    raw: bool = False
 
     def strings(self) -> list[str]:
         return list(self.tokens.lines())

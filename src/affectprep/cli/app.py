@@ -201,7 +201,7 @@ def prune(
 @app.command()
 def export(
     cell: Annotated[
-        str, Argument(help="A cell's target name. The report's own choice, unless given.")
+        str, Argument(help="A cell's target name. The report's first choice, unless given.")
     ] = "",
     to: Annotated[Path, Option(help="A new folder.")] = Path("model"),
     replicate: Annotated[int, Option(min=1, help="Which of the cell's replicates.")] = 1,
@@ -211,7 +211,7 @@ def export(
 
     \b
     affectprep export --to model
-    affectprep export results/quick/cells/main/cbow/set-b-both/pros-cons.json --to model
+    affectprep export results/quick/cells/factors/ngrams/basic/pros-cons.json --to model
     """
     from affectprep.cli.export import export
 

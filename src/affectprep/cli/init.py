@@ -19,7 +19,7 @@ from affectprep.sources.corpora import documents
 from affectprep.sources.own import read_own
 from affectprep.study.plan import Plan
 
-FEW_ROWS = 2500  # below this, a fifth of the rows is too small a test, so all are tested in turn
+FEW_ROWS = 10_000  # up to this, it is cheap to test every row in turn, and that halves an interval
 
 SNAKEFILE = '''\
 """Runs the study in config.yaml, with the workflow that is installed with affectprep."""
@@ -36,21 +36,26 @@ STUDY = """\
 
 name: {name} # the results go to results/<name>
 replicates: 3 # more give narrower intervals
+classifier_seeds: 2 # classifiers on each replicate's vectors
 
 datasets:
 {datasets}
 corpora: # what the word vectors learn from; much text like yours is best
 {corpora}
 models:
-  cbow: {{ dimensions: 100 }}
+  skipgram: {{ dimensions: 100, window: 10, epochs: 10 }}
 
-classifiers:
-  lstm: {{ units: 64 }}
-
-tables:
+tables: # see what a recipe does with `affectprep clean --recipe NAME --explain`
+  factors: # seconds, and no corpus: `snakemake factors --cores 4`
+    title: Each factor alone, under word and character n-grams
+    models: [ngrams]
+    recipes: [raw, stop, punc, pos, neg, spell, stem, lemma]
+    placements: [post]
+    recommend: true
   main:
-    title: Each recipe on the corpus (pre), on the labelled data (post) and on both
-    recipes: [all-stop, set-b] # see what one does with `affectprep clean --recipe NAME --explain`
+    title: A recipe on the corpus (pre), on the labelled data (post) and on both
+    models: [skipgram]
+    recipes: [all-stop]
     placements: [pre, post, both]
     recommend: true
 """
@@ -118,10 +123,10 @@ def _own_study(
         ]
         return f"  {_quoted(_name(path))}:\n{''.join(lines)}"
 
-    datasets = "  sentence-polarity: { train_rows: 4000 }\n"
+    datasets = "  sentence-polarity: { folds: 5 }\n"
     if dataset:
         data = read_own(dataset, **columns)
-        few = len(data.rows) < FEW_ROWS and not any(row.part for row in data.rows)
+        few = len(data.rows) <= FEW_ROWS and not any(row.part for row in data.rows)
         folds = {"folds": 5} if few else {}
         split(data.rows, **folds)  # a class that is too small is refused now, not mid-run
         print(describe(data), end="\n\n")

@@ -11,7 +11,10 @@ from affectprep.text.tokens import Tokens, offsets_of, ranges
 
 
 class Batch(NamedTuple):
-    """The vector of the i-th token is `table[ids[i]]`. The texts follow one another."""
+    """The vector of the i-th token is `table[ids[i]]`. The texts follow one another.
+
+    The table is a copy, which whoever asked for the batch may change.
+    """
 
     table: np.ndarray
     ids: np.ndarray

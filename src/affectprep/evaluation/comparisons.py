@@ -1,13 +1,14 @@
 """Intervals that count both the luck of the seeds and the luck of the test rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf, isnan, nan, sqrt
 
 import numpy as np
 import scipy  # its submodules load on first use, which planning a study never waits for
 
 LEVEL, POWER = 0.95, 0.8
+DOUBT = 6  # the least that keeps false positives to 5% in simulations of three replicates
 
 
 @dataclass(frozen=True)
@@ -47,47 +48,68 @@ class Estimate:
             return float(self.value == null)
         return 2 * float(scipy.special.stdtr(self.freedom, -abs(self.value - null) / self.error))
 
+    def p_above(self, bound: float) -> float:
+        """Under 0.05 just when the whole 95% interval is above the bound."""
+        return self.p_value(bound) if self.value > bound else 1.0
+
+    def p_below(self, bound: float) -> float:
+        return self.p_value(bound) if self.value < bound else 1.0
+
 
 @dataclass(frozen=True)
 class Sample:
     """A score, or a weighted sum of scores."""
 
-    replicates: np.ndarray
-    resamples: np.ndarray  # per replicate and resample of the test rows
+    value: float
+    resamples: np.ndarray  # its value on each resample of the test rows
     rows: dict[str, int]  # of each test set in it
-    deterministic: bool = False  # then one replicate is all there is to know
+    # For each model that has seeds of its own, its part of the value in each replicate.
+    replicates: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, replicates: np.ndarray, resamples: np.ndarray, rows: dict[str, int], model: str | None
+    ) -> "Sample":
+        """With no model, nothing in it is left to chance."""
+        return cls(float(replicates.mean()), resamples, rows, {model: replicates} if model else {})
 
     def __sub__(self, other: "Sample") -> "Sample":
         return weighted_sum([(1, self), (-1, other)])
 
     def estimate(self) -> Estimate:
-        value, count = float(self.replicates.mean()), len(self.replicates)
-        if count == 1 and not self.deterministic:
-            return Estimate(value)
-        v_seed = 0.0 if self.deterministic else float(self.replicates.var(ddof=1)) / count
-        v_rows = float(self.resamples.mean(axis=0).var(ddof=1))
-        # Satterthwaite's degrees of freedom
-        spread = v_seed**2 / max(count - 1, 1) + v_rows**2 / max(sum(self.rows.values()) - 1, 1)
-        return Estimate(
-            value, sqrt(v_seed + v_rows), (v_seed + v_rows) ** 2 / spread if spread else inf
-        )
+        if any(len(scores) < 2 for scores in self.replicates.values()):
+            return Estimate(self.value)
+        each = [(float(s.var(ddof=1)) / len(s), len(s) - 1) for s in self.replicates.values()]
+        seeds, seed_freedom = sum(variance for variance, _ in each), _freedom(each)
+        rows, row_freedom = float(self.resamples.var(ddof=1)), max(sum(self.rows.values()) - 1, 1)
+        # A few replicates often agree by luck, which would both narrow the error and raise the
+        # degrees of freedom. So for those, the seeds count as more than they seem.
+        doubted = seeds * (1 + DOUBT / seed_freedom)
+        freedom = _freedom([(doubted, seed_freedom), (rows, row_freedom)])
+        return Estimate(self.value, sqrt(seeds + rows), freedom)
+
+
+def _freedom(parts: Sequence[tuple[float, float]]) -> float:
+    """Satterthwaite's, of a sum of variances, each with its own."""
+    spread = sum(variance**2 / freedom for variance, freedom in parts)
+    return sum(variance for variance, _ in parts) ** 2 / spread if spread else inf
 
 
 def weighted_sum(terms: Sequence[tuple[float, Sample]]) -> Sample:
-    """Replicate by replicate and resample by resample.
+    """Resample by resample and, within each model, replicate by replicate.
 
     Every replicate counts in the value. Their spread is that of the ones that all terms have.
     """
-    count = min((len(s.replicates) for _, s in terms if not s.deterministic), default=1)
-    shared = np.asarray(sum(weight * sample.replicates[:count] for weight, sample in terms))
-    value = sum(weight * sample.replicates.mean() for weight, sample in terms)
+    replicates: dict[str, np.ndarray] = {}
+    for weight, sample in terms:
+        for model, scores in sample.replicates.items():
+            before = replicates.get(model, np.zeros(len(scores)))[: len(scores)]
+            replicates[model] = before + weight * scores[: len(before)]
     return Sample(
-        shared + (value - shared.mean())
-        if any(len(s.replicates) > count for _, s in terms)
-        else shared,
-        np.asarray(sum(w * s.resamples.mean(axis=0, keepdims=True) for w, s in terms)),
+        sum(weight * sample.value for weight, sample in terms),
+        np.asarray(sum(weight * sample.resamples for weight, sample in terms)),
         {name: rows for _, sample in terms for name, rows in sample.rows.items()},
-        all(sample.deterministic for _, sample in terms),
+        replicates,
     )
 
 

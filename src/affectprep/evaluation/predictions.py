@@ -4,6 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from affectprep.evaluation.splits import TEST
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -15,6 +17,12 @@ class Predictions:
     label: np.ndarray
     predicted: np.ndarray
     scores: np.ndarray  # per class: the LSTM's probabilities, or a linear model's decision values
+
+    @property
+    def tested(self) -> np.ndarray:
+        """The places of the test rows, in the dataset's order, however the folds were drawn."""
+        places = np.flatnonzero(self.role == TEST)
+        return places[np.argsort(self.row[places])]
 
     def where(self, mask: np.ndarray) -> "Predictions":
         return Predictions(**{name: array[mask] for name, array in vars(self).items()})

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -9,64 +11,95 @@ from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Sample
 from affectprep.evaluation.predictions import Predictions
 from affectprep.evaluation.scores import METRICS, resampled, scores
-from affectprep.evaluation.splits import TEST, VALIDATION
+from affectprep.evaluation.splits import VALIDATION
+
+Replicates = list[list[Predictions]]  # per replicate and seed of its classifier
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    chosen: list[str]  # the candidate of each fold
+    chosen: list[list[str]]  # the candidate, per drawing of the folds and per fold
     validation: dict[str, float]  # its scores there, by metric; none without validation rows
-    samples: dict[str, Sample]  # by metric
-    test_rows: int
-    deterministic: bool
+    labels: np.ndarray  # of the test rows, in the dataset's order
+    predicted: np.ndarray  # per replicate, seed of its classifier, and test row
+    test_set: str
+    model: str | None  # whose seeds the replicates have
+
+    @property
+    def choices(self) -> list[str]:
+        return list(chain(*self.chosen))
+
+    @property
+    def runs(self) -> np.ndarray:
+        return self.predicted.reshape(-1, len(self.labels))
+
+    @cached_property
+    def replicates(self) -> dict[str, np.ndarray]:
+        each = [scores(self.labels, replicate) for replicate in self.predicted]
+        return {metric: np.array([one[metric] for one in each]) for metric in METRICS}
+
+    @cached_property
+    def samples(self) -> dict[str, Sample]:
+        again = resampled(self.labels, self.runs, seed=int(self.test_set, 16))
+        rows = {self.test_set: len(self.labels)}
+        return {m: Sample.of(self.replicates[m], again[m], rows, self.model) for m in METRICS}
 
 
 def evaluate_predictions(
-    candidates: Mapping[str, list[Predictions]],
-    split: str,
-    deterministic: bool,
+    candidates: Mapping[str, Replicates],
+    test_set: str,
+    model: str | None,
     metric: str = "weighted_f1",
 ) -> Evaluation:
-    """Each fold chooses for itself, because its validation rows are other folds' test rows."""
-    shared = next(iter(candidates.values()))[0]
-    is_test = shared.role == TEST
-    predicted = np.array([run.predicted for run in next(iter(candidates.values()))])
-    chosen, validation = [], []
-    for fold in np.unique(shared.fold):
-        in_fold = shared.fold == fold
-        best, rows = next(iter(candidates)), in_fold & (shared.role == VALIDATION)
-        if rows.any():
-            merit = {
-                name: _mean([scores(run.label[rows], run.predicted[rows]) for run in runs])
-                for name, runs in candidates.items()
-            }
-            best = max(merit, key=lambda name: merit[name][metric])
-            validation.append(merit[best])
-        elif len(candidates) > 1:
-            raise UserError(f"choosing among {', '.join(candidates)} needs validation rows.")
-        predicted[:, in_fold] = [run.predicted[in_fold] for run in candidates[best]]
-        chosen.append(best)
+    """Each fold chooses for itself, because its validation rows are other folds' test rows.
 
-    labels, predicted = shared.label[is_test], predicted[:, is_test]
-    replicates = [scores(labels, replicate) for replicate in predicted]
-    resamples = resampled(labels, predicted, seed=int(split, 16))
-    samples = {
-        name: Sample(
-            np.array([r[name] for r in replicates]),
-            resamples[name],
-            {split: len(labels)},
-            deterministic,
-        )
-        for name in METRICS
-    }
+    Replicates choose together where they have the same rows, and apart where each has its folds.
+    """
+    first = next(iter(candidates.values()))
+    drawings: dict[bytes, list[int]] = {}
+    for number, (run, *_) in enumerate(first):
+        drawings.setdefault(run.row.tobytes() + run.role.tobytes(), []).append(number)
+
+    chosen, validation = [], []
+    predicted: dict[int, np.ndarray] = {}
+    for numbers in drawings.values():
+        shared = first[numbers[0]][0]
+        said = {
+            name: np.array([[run.predicted for run in replicates[n]] for n in numbers])
+            for name, replicates in candidates.items()
+        }
+        best_said, chosen_here = np.empty_like(next(iter(said.values()))), []
+        for fold in np.unique(shared.fold):
+            in_fold = shared.fold == fold
+            best, merit = _choose(said, shared, in_fold & (shared.role == VALIDATION), metric)
+            best_said[..., in_fold] = said[best][..., in_fold]
+            chosen_here.append(best)
+            validation += [merit] if merit else []
+        chosen.append(chosen_here)
+        predicted |= dict(zip(numbers, best_said[..., shared.tested], strict=True))
+
     return Evaluation(
         chosen,
-        _mean(validation) if validation else {},
-        samples,
-        len(labels),
-        deterministic,
+        {m: float(np.mean([merit[m] for merit in validation])) for m in METRICS if validation},
+        shared.label[shared.tested],
+        np.array([predicted[number] for number in range(len(first))]),
+        test_set,
+        model,
     )
 
 
-def _mean(several: list[dict[str, float]]) -> dict[str, float]:
-    return {metric: float(np.mean([one[metric] for one in several])) for metric in METRICS}
+def _choose(
+    said: dict[str, np.ndarray], shared: Predictions, rows: np.ndarray, metric: str
+) -> tuple[str, dict[str, float]]:
+    """The best candidate on these rows, and its scores there."""
+    if not rows.any():
+        if len(said) > 1:
+            raise UserError(f"choosing among {', '.join(said)} needs validation rows.")
+        return next(iter(said)), {}
+    labels = shared.label[rows]
+    merit = {
+        name: scores(labels, runs[..., rows].reshape(-1, len(labels)))
+        for name, runs in said.items()
+    }
+    best = max(merit, key=lambda name: merit[name][metric])
+    return best, merit[best]

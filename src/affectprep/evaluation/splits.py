@@ -1,7 +1,7 @@
 """Split a dataset once, on its raw rows, for every run to share."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Splits:
     classes: list[str]
     labels: np.ndarray  # per row, an index into the classes
     roles: np.ndarray  # per fold and row
+    groups: np.ndarray  # per row; equal texts have one
     left_out: dict[str, int] = field(default_factory=dict)  # rows, by the reason
 
     def rows(self, fold: int, role: int) -> np.ndarray:
@@ -27,6 +28,14 @@ class Splits:
         train, validation = self.rows(number, TRAIN), self.rows(number, VALIDATION)
         labels = np.where(self.roles[number] <= VALIDATION, self.labels, -1)
         return Fold(train, validation, labels, len(self.classes))
+
+    def redrawn(self, validation: float, train_rows: int | None, seed: int) -> "Splits":
+        """As many folds of the same rows, dealt anew."""
+        dealer = _Dealer(self.groups, self.labels, np.random.default_rng(seed))
+        roles = dealer.folds(len(self.roles))
+        dealer.set_aside(roles, validation, train_rows)
+        _check_classes(self.classes, self.labels, roles, [TRAIN])
+        return replace(self, roles=roles)
 
 
 def split(
@@ -50,35 +59,47 @@ def split(
     labels = np.array([index[row.label] for row in rows], np.int16)
     groups = sameness.groups(row.text for row in rows)
     left_out = {}
-    rng = np.random.default_rng(seed)
+    dealer = _Dealer(groups, labels, np.random.default_rng(seed))
 
-    def places(among: np.ndarray) -> np.ndarray:
-        result = np.full(len(rows), np.nan)
-        result[among] = _places(groups[among], labels[among], rng)
-        return result
-
-    everything = np.ones(len(rows), bool)
     if any(row.part for row in rows):
         if folds:
             raise UserError("it brings its own split, so it cannot also have `folds`.")
         roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
         left_out = _leave_out_repeats(roles[0], groups)
-    elif folds:
-        fold_of = (places(everything) * folds).astype(int)
-        roles = np.where(fold_of == np.arange(folds)[:, None], TEST, TRAIN).astype(np.uint8)
     else:
-        roles = np.full((1, len(rows)), TRAIN, np.uint8)
+        roles = dealer.folds(folds) if folds else np.full((1, len(rows)), TRAIN, np.uint8)
+    if not folds and TEST not in roles:
+        roles[0, dealer.places(roles[0] == TRAIN) < test] = TEST
+    dealer.set_aside(roles, validation, train_rows)
 
-    for role in roles:
-        if not folds and TEST not in role:
-            role[places(role == TRAIN) < test] = TEST
-        if VALIDATION not in role:
-            role[places(role == TRAIN) < validation] = VALIDATION
-        if train_rows and train_rows < (available := np.count_nonzero(role == TRAIN)):
-            role[places(role == TRAIN) >= train_rows / available] = UNUSED
+    _check_classes(
+        classes, labels, roles, [TRAIN, TEST, VALIDATION] if validation else [TRAIN, TEST]
+    )
+    return Splits(classes, labels, roles, groups, left_out)
 
-    _check_classes(classes, labels, roles, needs_validation=validation > 0)
-    return Splits(classes, labels, roles, left_out)
+
+@dataclass(frozen=True)
+class _Dealer:
+    groups: np.ndarray
+    labels: np.ndarray
+    rng: np.random.Generator
+
+    def places(self, among: np.ndarray) -> np.ndarray:
+        result = np.full(len(self.labels), np.nan)
+        result[among] = _places(self.groups[among], self.labels[among], self.rng)
+        return result
+
+    def folds(self, count: int) -> np.ndarray:
+        fold_of = (self.places(np.ones(len(self.labels), bool)) * count).astype(int)
+        return np.where(fold_of == np.arange(count)[:, None], TEST, TRAIN).astype(np.uint8)
+
+    def set_aside(self, roles: np.ndarray, validation: float, train_rows: int | None) -> None:
+        """Of each fold's training rows: those to validate on, and those past the limit."""
+        for role in roles:
+            if VALIDATION not in role:
+                role[self.places(role == TRAIN) < validation] = VALIDATION
+            if train_rows and train_rows < (available := np.count_nonzero(role == TRAIN)):
+                role[self.places(role == TRAIN) >= train_rows / available] = UNUSED
 
 
 def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:
@@ -103,11 +124,11 @@ def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) ->
 
 
 def _check_classes(
-    classes: list[str], labels: np.ndarray, roles: np.ndarray, needs_validation: bool
+    classes: list[str], labels: np.ndarray, roles: np.ndarray, parts: list[int]
 ) -> None:
     counts = Counter(labels.tolist())
     for role in roles:
-        for part in (TRAIN, TEST, VALIDATION) if needs_validation else (TRAIN, TEST):
+        for part in parts:
             for label in sorted(counts.keys() - set(labels[role == part].tolist())):
                 raise UserError(
                     f"the class '{classes[label]}' has {counts[label]} rows, which leaves none for"

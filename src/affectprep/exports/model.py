@@ -60,7 +60,7 @@ class Model:
                     block, self.recipe, self.lexicons, self.about["max_tokens"]
                 )
                 vectors = self._embedding.of(tokens) if self._embedding else None
-                x = self.classifier.encode(Texts(tokens, vectors))
+                x = self.classifier.encode(Texts(tokens, vectors, self.recipe.raw))
                 parts.append(self.classifier.scores(self.weights, x, np.arange(len(block))))
         return np.concatenate(parts, dtype=np.float32)
 

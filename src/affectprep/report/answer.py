@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from affectprep.evaluation.comparisons import Estimate
+from affectprep.evaluation.comparisons import LEVEL, Estimate, holm
 from affectprep.evaluation.scores import METRICS
 from affectprep.report.score_tables import mean_gains
 from affectprep.study import claims
@@ -16,6 +16,7 @@ def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, 
     """Paragraphs, each with its opening words apart. Several lines are a list."""
     found = [part for given in advice(results) for part in _advice(results, given)]
     found += _verdicts(verdicts)
+    found += _disputes(results.study.second_classifier, verdicts)
     return found or list(_tables(results))
 
 
@@ -27,18 +28,25 @@ def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
         )
     for found in given.by_model:
         opening, rest = _recommendation(results, found)
-        if found.learned and found.over_random and found.over_random.value <= 0:
-            rest += (
-                f" Beware: these {found.cell.model} vectors do no better than random ones"
-                f" ({found.over_random.value:+.1f}), so this may not hold with a larger corpus."
-            )
         yield f"{given.dataset}: {opening}.", rest
-    if given.tfidf_lead:
-        yield (
-            f"{given.dataset}: TF-IDF with logistic regression beats every embedding",
-            "on validation rows, and needs no corpus. On test rows its lead over the best of them"
-            f" is {_points(given.tfidf_lead)}.",
+    if given.leads:
+        yield _models(given)
+
+
+def _models(given: Advice) -> tuple[str, str]:
+    """Holm's correction, since the largest of several leads is the one that is named."""
+    first, names = given.by_model[0].cell.model, list(given.leads)
+    leads = [lead if lead.has_interval else None for lead in given.leads.values()]
+    p_values = holm([lead.p_value() if lead else 1 for lead in leads])
+    clear = [name for name, p in zip(names, p_values, strict=True) if p < 1 - LEVEL]
+    if ahead := [name for name in clear if given.leads[name].value > 0]:
+        opening = f"{' and '.join(ahead)} {'beat' if ahead[1:] else 'beats'} {first}"
+    else:
+        opening = (
+            f"{first} is the best model" if clear == names else f"no model clearly beats {first}"
         )
+    each = "; ".join(f"{name} {_points(lead)}" for name, lead in given.leads.items())
+    return f"{given.dataset}: {opening}.", f"On test rows, against {first}: {each}."
 
 
 def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
@@ -50,20 +58,25 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
         f"The best on validation rows was {choice}{how_often}."
         f" On test rows, {tested} gives {found.score.estimate().value:.1f} {metric}"
     )
-    if found.cell is found.baseline and times == folds and found.learned:
-        return f"nothing beats {baseline}", f"{evidence}."
-    evidence += f", which is {_points(found.gain)} over {baseline}."
+    model, unchanged = found.cell.model, found.cell is found.baseline and times == folds
+    evidence += "." if unchanged else f", which is {_points(found.gain)} over {baseline}."
     if not found.gain.has_interval:
-        return "no recommendation", f"One replicate gives no interval. {evidence}"
+        return f"no recommendation for {model}", f"One replicate gives no interval. {evidence}"
     if not found.learned:
-        return "no recommendation", (
-            f"With {found.cell.model}, even the best run is not clearly more accurate than always"
-            " naming the commonest class. Check the labels, or add rows."
+        return f"no recommendation for {model}", (
+            "Even its best run is not clearly better than guessing. Check the labels, or add rows."
+        )
+    if found.over_random and found.is_weak:
+        return f"no recommendation for {model}", (
+            f"Its vectors lead random ones by only {_points(found.over_random)}, so they are too"
+            " weak to carry one. Give it a larger corpus, or one more like this text."
         )
     if found.recommended:
         return f"use {choice}", evidence
-    shown = f"A true gain of {found.gain.detectable:.1f} points would probably have shown."
-    return f"nothing clearly beats {baseline}", f"{evidence} {shown}"
+    if unchanged:
+        return f"nothing beats {baseline}, with {model}", evidence
+    bound = f"Any gain is at most {found.gain.high:.1f} points." if found.gain.high > 0 else ""
+    return f"nothing clearly beats {baseline}, with {model}", f"{evidence} {bound}".rstrip()
 
 
 def _choice(results: Results, cell: Cell) -> str:
@@ -85,6 +98,7 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
     openings = {
         claims.SUPPORTED: "Supported:",
         claims.CONTRADICTED: "Contradicted:",
+        claims.NEGLIGIBLE: "Too small to matter:",
         claims.UNDECIDED: "Undecided at this size:",
         claims.UNTESTED: "Untested:",
     }
@@ -95,7 +109,31 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
 
 def _said(found: claims.Verdict) -> str:
     only = f" (for {', '.join(found.models)} only)" if found.models and found.left_out else ""
-    return found.claim.says.rstrip(".") + only
+    says = f"{found.claim.says.rstrip('.')}{only}"
+    if not found.estimate:
+        return says
+    against = f" against {found.against}" if found.against else ""
+    measured = f"The difference{against} is {_points(found.estimate)}"
+    return {
+        claims.SUPPORTED: f"{says}. {measured}.",
+        claims.CONTRADICTED: f"{says}? No. {measured}.",
+        claims.NEGLIGIBLE: f"{says}? {measured}, within {found.claim.band:g} either way.",
+        claims.UNDECIDED: f"{says}? {measured}.",
+    }[found.verdict]
+
+
+def _disputes(second: str, verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
+    compared = [v for v in verdicts if v.estimate and v.second and v.second.estimate]
+    disputed = [
+        f"{v.claim.says.rstrip('.')}: {v.verdict} above, but {v.second.verdict} under {second},"
+        f" at {_points(v.second.estimate)}."
+        for v in compared
+        if v.is_disputed and v.second and v.second.estimate
+    ]
+    if disputed:
+        yield f"Where {second} disagrees:", "\n".join(disputed)
+    elif compared:
+        yield f"{second} agrees.", f"Claims that it was asked: {len(compared)} of {len(verdicts)}."
 
 
 def _tables(results: Results) -> Iterator[tuple[str, str]]:

@@ -25,7 +25,7 @@ def factorial(results: Results, name: str, table: tables.Factorial) -> list[Grid
         "A main effect is the mean score with a factor minus the mean without it. An interaction is"
         f" one factor's effect with the other minus its effect without. {UNADJUSTED}"
     )
-    header = ["model", "dataset", "term", "effect", "low", "high", "detectable"]
+    header = ["model", "dataset", "term", "effect", "low", "high"]
     every = scores(results, name, table)[0]
     return [
         Grid(table.title or name, header, rows, 3, [note]),
@@ -61,7 +61,7 @@ def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
             results.samples(table.table, models, [row], [dataset])
             for row in (source.baseline, table.row)
         )
-        values: list[Item] = [MISSING] * 7
+        values: list[Item] = [MISSING] * 6
         if base and ours:
             before, gain = mean(base).estimate().value, (mean(ours) - mean(base)).estimate()
             values = [
@@ -80,7 +80,6 @@ def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
         "gain",
         "low",
         "high",
-        "detectable",
     ]
     return [
         Grid(

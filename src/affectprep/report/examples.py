@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from affectprep.evaluation.predictions import Predictions
-from affectprep.evaluation.splits import TEST
 from affectprep.report.grid import Grid, Item
 from affectprep.sources.raw import read_documents
 from affectprep.study.cells import Cell
@@ -75,7 +74,7 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
 
 def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:
     """-1 where the replicates disagree."""
-    tests = [p.where(p.role == TEST) for p in (run.predictions() for run in cell.runs)]
+    tests = [p.where(p.tested) for p in (run.predictions() for run in cell.runs)]
     predicted = np.array([test.predicted for test in tests])
     return tests[0], np.where((predicted == predicted[0]).all(axis=0), predicted[0], -1)
 

@@ -68,7 +68,7 @@ def of_claims(verdicts: list[Verdict]) -> Figure | None:
         return None
     label = (
         "Difference in the claim's favour (points, with 95% interval). It must pass the red mark.\n"
-        "Blue: supported. Orange: contradicted. Grey: undecided."
+        "Blue: supported. Orange: contradicted. Grey: negligible or undecided."
     )
     figure = forest({"": {v.name: v.estimate for v in tested}}, label, signs)
     figure.axes[0].plot([-v.claim.margin for v in tested], range(len(tested)), "|", color="#b2182b")

@@ -22,7 +22,7 @@ BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
 SCORE_COLUMNS = """
 table corpus model row dataset weighted_f1 classifier accuracy weighted_f1_low weighted_f1_high
 metric gain gain_low gain_high detectable replicates test_rows unknown_share one_class
-corpus_recipe dataset_recipe paper format
+corpus_recipe dataset_recipe paper format macro_f1 balanced_accuracy
 """.split()
 
 
@@ -71,7 +71,7 @@ def write_scores(results: Results) -> None:
     write_text(results.plan.folder / "scores.csv", comma_separated(SCORE_COLUMNS, rows))
 
 
-def claims(verdicts: list[Verdict]) -> Grid:
+def claims(verdicts: list[Verdict], second: str) -> Grid:
     def row(found: Verdict) -> list[Item]:
         basis = [", ".join(found.models)] if found.models else []
         if found.against:
@@ -85,36 +85,38 @@ def claims(verdicts: list[Verdict]) -> Grid:
             )
         if set(found.left_out.values()) == {"not run"} and not found.models:
             basis = ["not run"]
-        numbers = score_tables.interval_columns(found.estimate) if found.estimate else [""] * 4
         return [
             found.name,
             found.claim.says,
             found.verdict,
             "; ".join(basis),
-            *numbers,
+            *numbers(found),
             number(found.p_value, ".4f"),
+            number(found.claim.band, "g"),
+            number(found.p_negligible, ".4f"),
+            *(again(found.second) if second else ()),
         ]
 
+    def numbers(found: Verdict) -> list[Item]:
+        return score_tables.interval_columns(found.estimate) if found.estimate else [""] * 3
+
+    def again(twin: Verdict | None) -> list[Item]:
+        return [twin.verdict, *numbers(twin)] if twin else ["does not apply", "", "", ""]
+
     note = (
-        "Each claim is one contrast, fixed beforehand. The verdict follows the p-value, which"
-        " Holm's correction adjusts for the number of claims; the 95% intervals are not adjusted."
+        "Each claim is one contrast, fixed beforehand. It is negligible if it lies within the band"
+        " on both sides. The verdict follows the p-values, which Holm's correction adjusts for the"
+        " number of claims; the 95% intervals are not adjusted."
     )
-    header = [
-        "claim",
-        "says",
-        "verdict",
-        "basis",
-        "difference",
-        "low",
-        "high",
-        "detectable",
-        "adjusted p",
-    ]
+    header = ["claim", "says", "verdict", "basis", "difference", "low", "high", "adjusted p"]
+    header += ["band", "adjusted p of negligible"]
+    if second:
+        header += [f"{name} under {second}" for name in ("verdict", "difference", "low", "high")]
     return Grid("The claims", header, list(map(row, verdicts)), 4, [note])
 
 
 def write_claims(results: Results) -> None:
-    _write_pair(results, "claims", [claims(judge(results))])
+    _write_pair(results, "claims", [claims(judge(results), results.study.second_classifier)])
 
 
 def write_audit(results: Results) -> None:

@@ -54,7 +54,7 @@ def write_report(results: Results) -> Path:
         missing=sum(results.of(cell) is None for cell in plan.default_cells),
         notes=plan.notes_on_data(),
         answer=answer(results, verdicts),
-        claims=outputs.claims(verdicts) if verdicts else None,
+        claims=outputs.claims(verdicts, results.study.second_classifier) if verdicts else None,
         claims_figure=claims_figure,
         sections=sections,
         sizes=sizes(results),

@@ -87,17 +87,16 @@ def mean_gains(results: Results, name: str) -> dict[tuple[str, str], Estimate | 
 
 
 def interval_columns(estimate: Estimate | None) -> list[Item]:
-    """The value, its interval, and the smallest difference that could be detected."""
+    """The value and its interval."""
     if estimate is None:
-        return [MISSING] * 4
+        return [MISSING] * 3
     value = Value(f"{estimate.value:+.2f}{mark(estimate)}", estimate.value, shade=estimate.value)
     if not estimate.has_interval:
-        return [value, "", "", ""]
+        return [value, "", ""]
     return [
         value,
         number(estimate.low, "+.2f"),
         number(estimate.high, "+.2f"),
-        number(estimate.detectable, ".2f"),
     ]
 
 
@@ -150,11 +149,11 @@ def _mean_gains(results: Results, name: str, datasets: list[str]) -> Grid:
             ]
         )
     note = (
-        "Detectable is the smallest true gain that this study would show four times in five. The"
+        "High is the largest true gain that the results leave room for. The"
         " last column is the paper's paired t-test; the datasets share one embedding, so it only"
         " describes."
     )
-    header = ["model", "row", "gain", "low", "high", "detectable", "p over datasets"]
+    header = ["model", "row", "gain", "low", "high", "p over datasets"]
     return Grid("Mean gain over the datasets", header, rows, 2, [UNADJUSTED, note])
 
 
@@ -175,10 +174,14 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
     if single := sorted({r.cell.model for r in done if not r.data[f"{table.metric}_interval"]}):
         yield f"One replicate gives a score but no interval: {', '.join(single)}."
     for model in dict.fromkeys(cell.model for cell in cells if cell.row == RANDOM and cell.corpus):
-        if (gain := gain_over_random(results, name, model)) and gain.value <= 0:
+        if (
+            (gain := gain_over_random(results, name, model))
+            and gain.has_interval
+            and gain.sign <= 0
+        ):
             yield (
-                f"At this size {model} does no better than random vectors ({gain.value:+.2f}), so"
-                " it is too weak to carry a verdict."
+                f"At this size {model} is not clearly better than random vectors"
+                f" ({gain.value:+.2f}), so it is too weak to carry a verdict."
             )
     if len(done) < len(cells):
         yield (

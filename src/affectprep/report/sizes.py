@@ -20,6 +20,8 @@ def sizes(results: Results) -> Grid:
 def _rows(results: Results) -> Iterator[list[Item]]:
     study, cells = results.study, results.plan.default_cells
     yield ["replicates", str(study.replicates), "1"]
+    if any(run.repeat for cell in cells for run in cell.runs):
+        yield ["classifier seeds in each", str(study.classifier_seeds), "1"]
     for name in dict.fromkeys(cell.corpus for cell in cells if cell.corpus):
         size = _corpus_size(results, name)
         theirs = published.facts("sizes", study, name).get("basic")

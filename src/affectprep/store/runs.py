@@ -13,7 +13,7 @@ from affectprep.evaluation.cross_validation import cross_validate
 from affectprep.evaluation.predictions import Predictions
 from affectprep.evaluation.scores import scores
 from affectprep.evaluation.splits import TEST, TRAIN, Splits
-from affectprep.files import read_arrays, write_arrays
+from affectprep.files import digest, read_arrays, write_arrays
 from affectprep.settings import Facts
 from affectprep.store.embeddings import Features, Vectors
 from affectprep.store.entry import Entry
@@ -26,19 +26,29 @@ WEIGHTS = "classifier.npz"
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run(Entry):
-    stage, rule = "runs", "classify"
+    stage, rule, version = "runs", "classify", 2
 
     tokens: Cleaned
     splits: Split
     embedding: Vectors | None = None
     features: Features | None = None  # in the embedding's place, where they are kept
     classifier: Classifier[Any]
-    seed: int | None = None  # unless nothing in it is left to chance
+    seed: int | None = None  # the replicate's, unless nothing in it is left to chance
+    repeat: int = 0  # which of the classifier's seeds in that replicate
     random: bool = False  # whether it is the control, on random vectors like the embedding's
 
     @property
     def vectors(self) -> Vectors | None:
         return self.features.embedding if self.features else self.embedding
+
+    @property
+    def chance(self) -> str | None:
+        """The type of model that its seeds are drawn for, so that two types share no luck."""
+        return (
+            None
+            if self.seed is None
+            else (self.vectors.model if self.vectors else self.classifier).type
+        )
 
     @property
     def lasting_inputs(self) -> list[Entry]:
@@ -49,7 +59,7 @@ class Run(Entry):
     def identity(self) -> dict[str, Any]:
         found: dict[str, Any] = {"classifier": self.classifier.identity()}
         if self.seed is not None:
-            found["seed"] = self.seed
+            found |= {"seed": self.seed, "repeat": self.repeat}
         if self.vectors:
             found["random"] = self.random
             if reader := self.vectors.model.reader:
@@ -61,7 +71,9 @@ class Run(Entry):
         parts = [self.tokens.name, self.classifier.type]
         if self.vectors:
             parts.append("random" if self.random else self.vectors.model.type)
-        return "-".join(parts if self.seed is None else [*parts, f"seed{self.seed}"])
+        if self.seed is not None:
+            parts.append(f"seed{self.seed}.{self.repeat}" if self.repeat else f"seed{self.seed}")
+        return "-".join(parts)
 
     @property
     def extras(self) -> set[str]:
@@ -77,10 +89,12 @@ class Run(Entry):
         return self.classifier.hardware[1]
 
     def build(self, folder: Path, threads: int) -> Facts:
-        splits, tokens = self.splits.load(), corpus_of([self.tokens]).whole()
+        splits = self.splits.load(None if self.seed is None else self._seed_of("folds"))
+        tokens = corpus_of([self.tokens]).whole()
         vectors, facts = self._token_vectors(tokens, splits, threads)
+        texts = Texts(tokens, vectors, self.tokens.recipe.raw)
         with threadpool_limits(threads):
-            done = cross_validate(self.classifier, Texts(tokens, vectors), splits, self.seed or 0)
+            done = cross_validate(self.classifier, texts, splits, self._seed_of(self.repeat))
         write_arrays(folder / WEIGHTS, **done.weights)
         write_arrays(folder / "predictions.npz", **vars(done.predictions))
         test = done.predictions.where(done.predictions.role == TEST)
@@ -99,6 +113,9 @@ class Run(Entry):
             cost += model.reader.reading_cost(8 * size.folds * size.tokens)
         return cost
 
+    def _seed_of(self, part: int | str) -> int:
+        return int(digest([self.chance, self.seed, part]), 16) % 2**31
+
     def _token_vectors(
         self, tokens: Tokens, splits: Splits, threads: int
     ) -> tuple[TokenVectors | None, Facts]:
@@ -111,5 +128,5 @@ class Run(Entry):
         else:
             found, contents = self.vectors.load(threads).of(tokens), self.vectors.contents()
         if self.random:
-            found = random_like(found, tokens, splits.rows(0, TRAIN), self.seed or 0)
+            found = random_like(found, tokens, splits.rows(0, TRAIN), self._seed_of(self.repeat))
         return found, {"unknown_share": found.unknown_share, "embedding": contents}

@@ -146,7 +146,9 @@ class Split(Entry):
         except UserError as error:
             raise UserError(f"{self.text.file or self.name}: {error}") from None
         write_json(folder / "classes.json", {"classes": made.classes})
-        write_arrays(folder / "splits.npz", labels=made.labels, roles=made.roles)
+        write_arrays(
+            folder / "splits.npz", labels=made.labels, roles=made.roles, groups=made.groups
+        )
         read = self.text.record()
         return {
             "rows": {part: len(made.rows(0, role)) for role, part in enumerate(PARTS)},
@@ -154,10 +156,14 @@ class Split(Entry):
             "notes": read["notes"],
         }
 
-    def load(self) -> Splits:
+    def load(self, drawing: int | None = None) -> Splits:
+        """Given a seed, any folds are drawn anew. A single split is the same for all."""
         arrays = read_arrays(self.path / "splits.npz")
         classes = read_json(self.path / "classes.json")["classes"]
-        return Splits(classes, arrays["labels"], arrays["roles"])
+        stored = Splits(classes, arrays["labels"], arrays["roles"], arrays["groups"])
+        if drawing is None or not self.folds:
+            return stored
+        return stored.redrawn(self.validation, self.train_rows, drawing + self.seed)
 
     def cost(self) -> Cost:
         millions = self.words / 1e6

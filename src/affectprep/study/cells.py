@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from affectprep.costs import START, Cost
+from affectprep.evaluation.scores import class_scores
 from affectprep.evaluation.selection import Evaluation, evaluate_predictions
 from affectprep.files import digest, write_arrays, write_json
 from affectprep.store.runs import Run
 
-CELL_VERSION = 2
+CELL_VERSION = 3
 CELL_COST = Cost(START, 700, 0.1)
 
 
@@ -26,7 +28,7 @@ class Cell:
     dataset: str
     classifier: str
     metric: str
-    # Per dataset recipe, the replicates of its run. Validation chooses where there are two.
+    # Per dataset recipe, its runs by replicate. Validation chooses where there are two.
     candidates: dict[str, list[Run]]
     corpus_recipe: str = ""
 
@@ -45,10 +47,17 @@ class Cell:
 
 
 def evaluate(candidates: Mapping[str, list[Run]], metric: str = "weighted_f1") -> Evaluation:
-    """Each candidate is the replicates of a run, all on one split."""
+    """Each candidate is the runs of one model, all on one dataset."""
     first = next(iter(candidates.values()))[0]
-    predictions = {name: [run.predictions() for run in runs] for name, runs in candidates.items()}
-    return evaluate_predictions(predictions, first.splits.test_set, first.seed is None, metric)
+    predictions = {
+        name: [[run.predictions() for run in replicate] for replicate in by_replicate(runs)]
+        for name, runs in candidates.items()
+    }
+    return evaluate_predictions(predictions, first.splits.test_set, first.chance, metric)
+
+
+def by_replicate(runs: list[Run]) -> list[list[Run]]:
+    return [list(replicate) for _, replicate in groupby(runs, lambda run: run.seed)]
 
 
 def write_cell(cell: Cell, path: Path) -> None:
@@ -56,28 +65,31 @@ def write_cell(cell: Cell, path: Path) -> None:
     for run in cell.runs:
         run.verify()
     evaluation = evaluate(cell.candidates, cell.metric)
-    runs = [run for name in dict.fromkeys(evaluation.chosen) for run in cell.candidates[name]]
+    runs = [run for name in dict.fromkeys(evaluation.choices) for run in cell.candidates[name]]
     records = [run.record() for run in runs]
     folds = [fold for record in records for fold in record["folds"]]
 
     names = "table corpus model row dataset classifier corpus_recipe digest".split()
     result: dict[str, Any] = {name: getattr(cell, name) for name in names}
-    result["dataset_recipe"] = " or ".join(dict.fromkeys(evaluation.chosen))
+    result["dataset_recipe"] = " or ".join(dict.fromkeys(evaluation.choices))
     for metric, sample in evaluation.samples.items():
         estimate = sample.estimate()
         result[metric] = estimate.value
         result[f"{metric}_interval"] = (
             [estimate.low, estimate.high] if estimate.has_interval else None
         )
-        result[f"{metric}_replicates"] = sample.replicates.tolist()
+        result[f"{metric}_replicates"] = evaluation.replicates[metric].tolist()
         result[f"validation_{metric}"] = evaluation.validation.get(metric)
+    each_class = class_scores(evaluation.labels, evaluation.runs)
     result |= {
-        "test_rows": evaluation.test_rows,
-        "deterministic": evaluation.deterministic,
+        "classes": dict(zip(records[0]["classes"], each_class, strict=True)),
+        "test_rows": len(evaluation.labels),
+        "deterministic": evaluation.model is None,
         "unknown_share": _mean(records, "unknown_share"),
         "features": _mean(folds, "features"),
         "one_class": any(record["one_class"] for record in records),
         "seeds": list(dict.fromkeys(run.seed for run in runs if run.seed is not None)),
+        "classifier_seeds": evaluation.predicted.shape[1],
         "threads": max(record["threads"] for record in records),
         "versions": records[0]["versions"],
         "runs": [run.key for run in cell.runs],

@@ -11,6 +11,7 @@ from affectprep.store.stages import STAGES
 from affectprep.study import tables
 from affectprep.study.config import Study
 from affectprep.study.cookbook import SET_A, SET_C
+from affectprep.study.second_opinion import twin_claims, with_twin_tables
 from affectprep.study.tables import CONTROL, PRETRAINED, RANDOM
 from affectprep.text.factors import SHARED_BY_BOTH_SIDES
 from affectprep.text.lexicons import read_list
@@ -19,7 +20,8 @@ from affectprep.text.lexicons import read_list
 RESERVED = [*STAGES, "all", "cell", "table", "scores", "audit", "claims", "report"]
 
 
-def check(study: Study) -> None:
+def checked(study: Study) -> Study:
+    """With the tables that its second classifier adds."""
     with _within(""):
         if study.name == "store":
             raise UserError("name: 'store' is the store's own folder.")
@@ -46,6 +48,16 @@ def check(study: Study) -> None:
     for name, claim in study.claims.items():
         with _within(f"claims.{name}"):
             _check_claim(study, claim)
+    if not study.second_classifier:
+        return study
+    with _within("second_classifier"):
+        _require("classifier", study.second_classifier, [*study.classifiers, *classifier_types()])
+        if not twin_claims(study):
+            raise UserError(f"{study.second_classifier} can be asked none of the study's claims.")
+        whole = with_twin_tables(study)
+        for name in whole.tables.keys() - study.tables.keys():
+            _check_table(whole, whole.tables[name])
+    return whole
 
 
 def _check_claim(study: Study, claim: tables.Claim) -> None:
@@ -62,7 +74,7 @@ def _check_claim(study: Study, claim: tables.Claim) -> None:
         if not any(not side.tasks or study.task(name) in side.tasks for name in shared):
             wanted = "dataset of that task" if side.tasks else "dataset"
             raise UserError(f"its two tables share no {wanted}.")
-        for row in filter(None, [*side.rows, side.minus]):
+        for row in side.all_rows:
             _require("row", row, [*table.all_rows(), PRETRAINED, RANDOM])
         for model in side.models or ():
             _require("model", model, study.models_of(table))

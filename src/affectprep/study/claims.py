@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from affectprep.evaluation.comparisons import LEVEL, Estimate, Sample, holm, mean
 from affectprep.study.results import Results
+from affectprep.study.second_opinion import twin_claims
 from affectprep.study.tables import RANDOM, Claim, Side
 
-SUPPORTED, CONTRADICTED, UNDECIDED, UNTESTED = "supported", "contradicted", "undecided", "untested"
+SUPPORTED, CONTRADICTED, NEGLIGIBLE = "supported", "contradicted", "negligible"
+UNDECIDED, UNTESTED = "undecided", "untested"
 
 
 @dataclass(frozen=True)
@@ -15,22 +17,62 @@ class Verdict:
     claim: Claim
     verdict: str = UNTESTED
     estimate: Estimate | None = None
-    p_value: float | None = None  # after Holm's correction
+    p_value: float | None = None  # of its direction, after Holm's correction
+    p_negligible: float | None = None  # of its lying within the band, likewise
     against: str = ""  # under `each`, the row that decides
     models: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # models, and why
+    second: "Verdict | None" = None  # under the second classifier
+
+    @property
+    def is_disputed(self) -> bool:
+        both = {self.verdict, self.second.verdict if self.second else UNTESTED}
+        return len(both) == 2 and UNTESTED not in both
 
 
 def judge(results: Results) -> list[Verdict]:
+    first, second = (
+        decide([_measure(results, name, claim) for name, claim in claims.items()])
+        for claims in (results.study.claims, twin_claims(results.study))
+    )
+    twins = {verdict.name: verdict for verdict in second}
+    return [replace(verdict, second=twins.get(verdict.name)) for verdict in first]
+
+
+def decide(verdicts: list[Verdict]) -> list[Verdict]:
     """The family is every claim of the study, so finishing more of it makes no verdict stricter."""
-    verdicts = [_measure(results, name, claim) for name, claim in results.study.claims.items()]
-    tested = {
-        i: verdict.p_value for i, verdict in enumerate(verdicts) if verdict.p_value is not None
-    }
-    for i, p_value in zip(tested, holm(list(tested.values()), len(verdicts)), strict=True):
-        decided = verdicts[i].verdict if p_value < 1 - LEVEL else UNDECIDED
-        verdicts[i] = replace(verdicts[i], verdict=decided, p_value=p_value)
-    return verdicts
+    directions = holm([1 if v.p_value is None else v.p_value for v in verdicts])
+    bands = holm([1 if v.p_negligible is None else v.p_negligible for v in verdicts])
+
+    def decided(found: Verdict, direction: float, band: float) -> Verdict:
+        if found.verdict == UNTESTED:
+            return found
+        verdict = found.verdict if direction < 1 - LEVEL else UNDECIDED
+        verdict = NEGLIGIBLE if band < 1 - LEVEL else verdict
+        return replace(found, verdict=verdict, p_value=direction, p_negligible=band)
+
+    return list(map(decided, verdicts, directions, bands))
+
+
+def weigh(name: str, claim: Claim, estimates: dict[str, Estimate]) -> Verdict:
+    """The verdict that the claim gets if its p-value, not yet adjusted, holds up.
+
+    `estimates` has its lead over each rival. It must beat them all, so the weakest result decides.
+    One rival that wins refutes it, and each had a chance to.
+    """
+    rivals = len(estimates)
+    if failing := [row for row, estimate in estimates.items() if estimate.value <= -claim.margin]:
+        row = min(failing, key=lambda row: estimates[row].p_below(-claim.margin))
+        verdict, p_value = CONTRADICTED, rivals * estimates[row].p_below(-claim.margin)
+    else:
+        row = max(estimates, key=lambda row: estimates[row].p_above(-claim.margin))
+        verdict, p_value = SUPPORTED, estimates[row].p_above(-claim.margin)
+    p_negligible = max(
+        max(estimate.p_above(-claim.band) for estimate in estimates.values()),
+        rivals * min(estimate.p_below(claim.band) for estimate in estimates.values()),
+    )
+    against = row if claim.each else ""
+    return Verdict(name, claim, verdict, estimates[row], p_value, p_negligible, against)
 
 
 def gain_over_random(results: Results, table: str, model: str) -> Estimate | None:
@@ -42,7 +84,6 @@ def gain_over_random(results: Results, table: str, model: str) -> Estimate | Non
 
 
 def _measure(results: Results, name: str, claim: Claim) -> Verdict:
-    """The verdict that the claim gets if its p-value, not yet adjusted, holds up."""
     study, sides = results.study, (claim.better, claim.worse)
     tables = [study.cell_table(side.table) for side in sides]
     shared_datasets = [d for d in study.datasets_of(tables[0]) if d in study.datasets_of(tables[1])]
@@ -68,24 +109,12 @@ def _measure(results: Results, name: str, claim: Claim) -> Verdict:
         rows[0]: (better - _side(results, claim.worse, rows, models[1], datasets[1])).estimate()
         for rows in rivals
     }
-    p_values = {row: estimate.p_value(-claim.margin) for row, estimate in estimates.items()}
-    if failing := [row for row, estimate in estimates.items() if estimate.value <= -claim.margin]:
-        # One rival that wins refutes it, and each had a chance to.
-        row = min(failing, key=p_values.__getitem__)
-        verdict, p_value = CONTRADICTED, min(1.0, p_values[row] * len(rivals))
-    else:  # it must beat them all, so the weakest result decides
-        row = max(p_values, key=p_values.__getitem__)
-        verdict, p_value = SUPPORTED, p_values[row]
     used = list(dict.fromkeys([*models[0], *models[1]]))
-    return Verdict(
-        name, claim, verdict, estimates[row], p_value, row if claim.each else "", used, left_out
-    )
+    return replace(weigh(name, claim, estimates), models=used, left_out=left_out)
 
 
 def _unfit(results: Results, side: Side, model: str, datasets: list[str]) -> str:
-    samples = results.samples(
-        side.table, [model], [*side.rows, *filter(None, [side.minus])], datasets
-    )
+    samples = results.samples(side.table, [model], side.all_rows, datasets)
     if not samples:
         return "not run"
     if not samples[0].estimate().has_interval:
@@ -97,8 +126,8 @@ def _unfit(results: Results, side: Side, model: str, datasets: list[str]) -> str
         gain = gain_over_random(results, side.table, model)
         if gain is None:
             return "its control is not run"
-        if gain.value <= 0:
-            return "no better than random vectors"
+        if gain.sign <= 0:
+            return "not clearly better than random vectors"
     return ""
 
 

@@ -38,6 +38,7 @@ _TYPED: dict[str, tuple[str, Callable[[], Mapping[str, type[Settings]]]]] = {
 class Study(Settings):
     name: Name
     replicates: PositiveInt = 3
+    classifier_seeds: PositiveInt = 3  # for each embedding that is trained
     seed: NonNegativeInt = 1  # of the first replicate; the others count up from it
     max_tokens: PositiveInt = 400  # of a labelled text, counted before any recipe
     store: Path = Path("results/store")
@@ -51,6 +52,7 @@ class Study(Settings):
     lists: dict[str, Path] = Field(default_factory=dict)  # for every recipe that reads them
     tables: dict[Name, Table] = Field(min_length=1)
     claims: dict[Name, Claim] = Field(default_factory=dict)
+    second_classifier: str = ""  # under which each claim is judged again
 
     @field_validator("corpora", "datasets", mode="before")
     @classmethod

@@ -149,6 +149,7 @@ class Entries:
         embedding: Vectors | None = None,
         random: bool = False,
         seed: int | None = None,
+        repeat: int = 0,
     ) -> Run:
         splits, features = self.splits(dataset), None
         reader = embedding.model.reader if embedding else None
@@ -161,6 +162,7 @@ class Entries:
             features=features,
             classifier=classifier,
             seed=seed,
+            repeat=repeat,
             random=random,
         )
 

@@ -15,7 +15,7 @@ from affectprep.store.runs import Run
 from affectprep.store.tokens import Cleaned, Measure
 from affectprep.study import tables
 from affectprep.study.cells import Cell
-from affectprep.study.checks import check
+from affectprep.study.checks import checked
 from affectprep.study.config import Study, default_classifier, parse, read_config
 from affectprep.study.cookbook import SET_A, SET_C, SET_C_BY_TASK
 from affectprep.study.entries import Entries
@@ -27,7 +27,7 @@ TABLE_FORMATS = ("md", "csv", "tex")
 
 class Plan:
     def __init__(self, study: Study) -> None:
-        check(study)
+        study = checked(study)
         self.study, self.entries = study, Entries(study)
         self.folder = Path("results", study.name)
         self.default_tables = [name for name, table in study.tables.items() if not table.optional]
@@ -240,7 +240,7 @@ class Plan:
         pre: str = "",
         random: bool = False,
     ) -> list[Run]:
-        """One for each replicate, or a single one if nothing in it is left to chance."""
+        """For each replicate and classifier seed, or a single one if nothing is left to chance."""
         study, entries = self.study, self.entries
         tokens = entries.tokens("dataset", dataset, recipe, pre if model else recipe)
         embedding = study.embedding(model) if model else None
@@ -248,8 +248,12 @@ class Plan:
         if not (classifier.seeded or corpus or random):
             return [entries.run(classifier, dataset, tokens, taken)]
         replicates = (embedding and embedding.replicates) or study.replicates
+        # Without a corpus, a replicate is nothing but another seed of the classifier.
+        repeats = range(study.classifier_seeds if corpus and classifier.seeded else 1)
         runs = []
         for seed in range(study.seed, study.seed + replicates):
             vectors = entries.trained(model, corpus, pre, recipe, seed) if corpus else taken
-            runs.append(entries.run(classifier, dataset, tokens, vectors, random, seed))
+            runs += [
+                entries.run(classifier, dataset, tokens, vectors, random, seed, r) for r in repeats
+            ]
         return runs

@@ -18,25 +18,30 @@ class Recommendation:
     cell: Cell  # the best on validation, in most folds
     baseline: Cell
     folds: tuple[int, int]  # in how many it was the best, of how many
-    validation: float
     score: Sample  # on test rows
     gain: Estimate  # over the baseline
-    learned: bool  # whether it is more accurate than the majority class, beyond chance
+    learned: bool  # whether it tells the classes apart better than any guess, beyond chance
     over_random: Estimate | None  # the baseline's lead over random vectors
 
     @property
+    def is_weak(self) -> bool:
+        return self.over_random is not None and self.over_random.sign <= 0
+
+    @property
     def recommended(self) -> Cell | None:
-        clear = self.learned and self.gain.sign > 0 and self.cell is not self.baseline
-        return self.cell if clear else None
+        clear = self.learned and not self.is_weak and self.gain.sign > 0
+        return self.cell if clear and self.cell is not self.baseline else None
 
 
 @dataclass(frozen=True)
 class Advice:
+    """Models meet on test rows only, since stopping or tuning on validation rows flatters."""
+
     table: str
     dataset: str
     missing: int = 0  # cells; nothing is chosen until there are none
-    by_model: list[Recommendation] = field(default_factory=list)  # the best on validation first
-    tfidf_lead: Estimate | None = None  # on test rows, if it beats every model on validation
+    by_model: list[Recommendation] = field(default_factory=list)  # in the study's order
+    leads: dict[str, Estimate] = field(default_factory=dict)  # of the others over the first
 
 
 def advice(results: Results) -> Iterator[Advice]:
@@ -54,9 +59,9 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
     controls = {c.row: evaluate(c.candidates, metric) for c in cells if c.model == CONTROL}
 
     def learned(evaluation: Evaluation) -> bool:
-        # By accuracy: guessing at random can beat the majority class's weighted F1.
-        lead = evaluation.samples["accuracy"] - controls["majority"].samples["accuracy"]
-        return lead.estimate().sign > 0
+        # Any guess has the same balanced accuracy, while one at random can gain in F1.
+        ours, guess = (e.samples["balanced_accuracy"] for e in (evaluation, controls["majority"]))
+        return (ours - guess).estimate().sign > 0
 
     def recommend(model: str) -> Recommendation:
         rows = {cell.row: cell for cell in cells if cell.model == model}
@@ -68,12 +73,11 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
             evaluate(candidates, metric),
             evaluate(baseline.candidates, metric).samples[metric],
         )
-        row, count = Counter(name.split()[0] for name in best.chosen).most_common(1)[0]
+        row, count = Counter(name.split()[0] for name in best.choices).most_common(1)[0]
         return Recommendation(
             rows[row],
             baseline,
-            (count, len(best.chosen)),
-            best.validation.get(metric, 0),
+            (count, len(best.choices)),
             best.samples[metric],
             (best.samples[metric] - base).estimate(),
             learned(best),
@@ -81,13 +85,10 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
         )
 
     models = dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL)
-    found = sorted(map(recommend, models), key=lambda choice: -choice.validation)
-    tfidf, lead = controls["tfidf"], None
-    if (
-        found
-        and found[0].cell.corpus
-        and tfidf.validation.get(metric, 0) > found[0].validation
-        and learned(tfidf)
-    ):
-        lead = (tfidf.samples[metric] - found[0].score).estimate()
-    return Advice(table, dataset, 0, found, lead)
+    found = list(map(recommend, models))
+    others = {other.cell.model: other.score for other in found[1:]}
+    has_ngrams = any(results.study.classifier(f.cell.classifier).type == "ngrams" for f in found)
+    if found and not has_ngrams and learned(controls["tfidf"]):
+        others[f"{CONTROL}/tfidf"] = controls["tfidf"].samples[metric]
+    leads = {model: (score - found[0].score).estimate() for model, score in others.items()}
+    return Advice(table, dataset, 0, found, leads)

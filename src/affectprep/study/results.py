@@ -29,9 +29,9 @@ class Result:
         return arrays
 
     def sample(self, metric: str) -> Sample:
-        rows = {self.cell.runs[0].splits.test_set: self.data["test_rows"]}
-        replicates = np.array(self.data[f"{metric}_replicates"])
-        return Sample(replicates, self._resamples[metric], rows, self.data["deterministic"])
+        run, replicates = self.cell.runs[0], np.array(self.data[f"{metric}_replicates"])
+        rows = {run.splits.test_set: self.data["test_rows"]}
+        return Sample.of(replicates, self._resamples[metric], rows, run.chance)
 
 
 class Results:

@@ -4,16 +4,16 @@ from abc import abstractmethod
 from itertools import combinations
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from affectprep.settings import Name, Settings
 from affectprep.sources.records import Task
 
 Placement = Literal["pre", "post", "both"]
-Metric = Literal["weighted_f1", "accuracy"]
+Metric = Literal["weighted_f1", "accuracy", "macro_f1", "balanced_accuracy"]
 
 CONTROL, RANDOM, PRETRAINED = "control", "random", "pretrained"  # a built-in model, and two rows
-CONTROLS = {"majority": "majority", "tfidf": "logistic-regression"}  # its rows, and their types
+CONTROLS = {"majority": "majority", "tfidf": "ngrams"}  # its rows, and their types
 
 
 class Row(Settings):
@@ -159,6 +159,10 @@ class Side(Settings):
     models: list[str] | None = None
     tasks: list[Task] | None = None
 
+    @property
+    def all_rows(self) -> list[str]:
+        return [*self.rows, self.minus] if self.minus else self.rows
+
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, data: Any) -> Any:
@@ -177,3 +181,8 @@ class Claim(Settings):
     worse: Side
     margin: float = Field(0, ge=0)
     each: bool = False  # against each row of `worse` in turn, not against their mean
+    negligible: PositiveFloat | None = None  # points either way; unless set, the margin or 0.25
+
+    @property
+    def band(self) -> float:
+        return self.negligible or self.margin or 0.25

@@ -4,12 +4,14 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from affectprep.classifiers.base import Fitted, Fold, Texts, Weights
 from affectprep.classifiers.lstm import padding, training
 from affectprep.classifiers.lstm.loss import log_probabilities
-from affectprep.classifiers.lstm.settings import LstmSettings
+from affectprep.classifiers.lstm.settings import LstmSettings, Normalise, Pooling, Share, Steps
+from affectprep.classifiers.normalising import Normalised, measure
+from affectprep.embeddings.token_vectors import TokenVectors
 from affectprep.files import pack_words, unpack_words
 
 
@@ -21,18 +23,39 @@ class Lstm(LstmSettings):
 
     def fit(self, x: Texts, fold: Fold, seed: int) -> Fitted:
         assert x.vectors
-        return training.fit(self, x.vectors, fold, seed)
+        measured = measure(x.vectors, fold.train, seed) if self.normalise else {}
+        fitted = training.fit(self, self._inputs(x, measured), fold, seed)
+        return replace(fitted, weights=fitted.weights | measured)
 
     def scores(self, weights: Weights, x: Texts, rows: np.ndarray) -> np.ndarray:
         """Without Keras, whichever trainer it was, unless layers are to be mixed."""
+        weights = dict(weights)
+        measured = {name: weights.pop(name) for name in ("centre", "spread") if self.normalise}
+        kind = "keras" if "mix" in weights else "numba"
+        settings = self.model_copy(update={"trainer": kind, "device": "cpu"})
+        trainer = training.make_trainer(settings, weights, 0)
+        return np.exp(log_probabilities(training.logits(trainer, self._inputs(x, measured), rows)))
+
+    def _inputs(self, x: Texts, measured: Weights) -> TokenVectors:
         assert x.vectors
-        trainer = "keras" if "mix" in weights else "numba"
-        settings = self.model_copy(update={"trainer": trainer, "device": "cpu"})
-        logits = training.logits(training.make_trainer(settings, weights, 0), x.vectors, rows)
-        return np.exp(log_probabilities(logits))
+        return Normalised(x.vectors, measured) if self.normalise else x.vectors
 
 
-class Authors(Lstm):
+class PaperLstm(Lstm):
+    """As the first paper describes it. It stops well short of what its vectors allow."""
+
+    type: Literal["lstm-paper"] = "lstm-paper"  # type: ignore[assignment]
+    normalise: Normalise = False
+    units: PositiveInt | None = None
+    pooling: Pooling = "last"
+    input_dropout: Share = 0
+    average: Share = 0
+    epochs: PositiveInt = 10
+    epoch_steps: Steps = 1
+    learning_rate: PositiveFloat = 0.001
+
+
+class Authors(PaperLstm):
     """As in the code of the first paper's authors: 5,000 words, and padding with no mask."""
 
     type: Literal["authors"] = "authors"  # type: ignore[assignment]

@@ -24,6 +24,19 @@ class LayerMix(keras.layers.Layer):
         return self.scale * keras.ops.einsum("btld,l->btd", layers, keras.ops.softmax(self.mix))
 
 
+class MeanAndMax(keras.layers.Layer):
+    """Of each text's own states, without the padding."""
+
+    def call(self, states: Any, is_token: Any) -> Any:
+        ops, is_token = keras.ops, is_token[:, :, None]
+        total = ops.sum(ops.where(is_token, states, 0.0), axis=1)
+        top = ops.max(ops.where(is_token, states, -2.0), axis=1)
+        return ops.concatenate([total / ops.sum(ops.cast(is_token, "float32"), axis=1), top], 1)
+
+    def compute_mask(self, inputs: Any, previous_mask: Any) -> None:
+        return None
+
+
 class KerasTrainer:
     pads = True
 
@@ -38,6 +51,9 @@ class KerasTrainer:
         with use_device(settings.device, settings.threads, replicas=1, mixed=False).scope():
             keras.utils.set_random_seed(seed)
             self.model = _model(settings, weights)
+        self.set_weights(weights)
+
+    def set_weights(self, weights: Weights) -> None:
         self.model.set_weights([weights[name] for name in self.names])
 
     def get_weights(self) -> Weights:
@@ -61,16 +77,18 @@ class KerasTrainer:
 
 
 def _model(settings: LstmSettings, weights: Weights) -> Any:
-    width, (units, outputs) = len(weights["kernel"]), weights["head"].shape
+    width, units, outputs = (len(weights[name]) for name in ("kernel", "recurrent", "head_bias"))
     layers = (len(weights["mix"]),) if "mix" in weights else ()
     vectors, mask = keras.Input((None, *layers, width)), keras.Input((None,), dtype="bool")
     x = LayerMix()(vectors) if layers else vectors
-    if settings.type == "authors":
-        x = keras.layers.LSTM(units, dropout=settings.dropout, recurrent_dropout=settings.dropout)(
-            x, mask=mask
-        )
-    else:
-        x = keras.layers.Dropout(settings.dropout)(keras.layers.LSTM(units)(x, mask=mask))
+    # The authors' code has its dropout inside the LSTM.
+    inside = settings.dropout if settings.type == "authors" else 0.0
+    pools = settings.pooling == "mean-max"
+    lstm = keras.layers.LSTM(
+        units, dropout=inside, recurrent_dropout=inside, return_sequences=pools
+    )
+    x = MeanAndMax()(lstm(x, mask=mask), mask) if pools else lstm(x, mask=mask)
+    x = x if settings.type == "authors" else keras.layers.Dropout(settings.dropout)(x)
     model = keras.Model([vectors, mask], keras.layers.Dense(outputs)(x))
     loss = (
         keras.losses.BinaryCrossentropy

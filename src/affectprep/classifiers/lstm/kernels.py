@@ -41,12 +41,16 @@ def forward(
     gates: np.ndarray,
     cells: np.ndarray,
     previous: np.ndarray,
-) -> np.ndarray:
-    """Each text's last state. Fills in each token's gates and cell, and the state before it."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Of each text's states: the last, the sum, the maximum, and the step of that maximum.
+
+    Fills in each token's gates and cell, and the state before it.
+    """
     n = u64(len(recurrent))
     f, g, o = n, n + n, n + n + n  # where the gates after the input gate start
     state = np.empty((starts[1], len(recurrent)), f32)
-    cell = np.zeros_like(state)
+    cell, total = np.zeros_like(state), np.zeros_like(state)
+    top, top_step = np.full_like(state, -2), np.zeros(state.shape, np.int32)
     strips = panels(recurrent)
     mixed = room_for(len(state), strips)
     for t in range(len(starts) - 1):
@@ -71,12 +75,20 @@ def forward(
                 cells[row, j] = cell[text, j]
             for j in range(n):
                 state[text, j] = gates[row, o + j] * tanh(cell[text, j])
-    return state
+            for j in range(n):
+                value, best, step = state[text, j], top[text, j], top_step[text, j]
+                total[text, j] += value
+                top[text, j] = max(value, best)
+                top_step[text, j] = np.int32(t) if value > best else step
+    return state, total, top, top_step
 
 
 @kernel
 def backward(
     d_state: np.ndarray,
+    d_total: np.ndarray,
+    d_top: np.ndarray,
+    top_step: np.ndarray,
     ids: np.ndarray,
     starts: np.ndarray,
     recurrent: np.ndarray,
@@ -84,7 +96,7 @@ def backward(
     cells: np.ndarray,
     d_projected: np.ndarray,
 ) -> None:
-    """From the gradient of the last states. `gates` is overwritten by its inputs' gradient."""
+    """From the gradients of what `forward` gave. `gates` is overwritten by that of its inputs."""
     n = u64(d_state.shape[1])
     f, g, o = n, n + n, n + n + n
     d_cell = np.zeros_like(d_state)
@@ -96,6 +108,9 @@ def backward(
         has_past = f32(t > 0)
         for text in range(u64(end - start)):
             row, before = u64(start) + text, u64(starts[max(t - 1, 0)]) + text
+            for j in range(n):
+                is_top = f32(top_step[text, j] == np.int32(t))
+                d_state[text, j] += d_total[text, j] + is_top * d_top[text, j]
             for j in range(n):
                 squashed, gate, d = (
                     tanh(cells[row, j]),
@@ -125,6 +140,14 @@ def backward(
 @inlined
 def _flushed(x: np.float32) -> np.float32:
     return f32(0) if abs(x) < TINY else x
+
+
+@kernel
+def drop_out(values: np.ndarray, draws: np.ndarray, share: float) -> None:
+    """`draws` are random numbers of 16 bits."""
+    least, scale = np.uint16(share * 2**16), f32(1 / (1 - share))
+    for j in range(len(values)):
+        values[j] *= scale if draws[j] >= least else f32(0)
 
 
 @kernel

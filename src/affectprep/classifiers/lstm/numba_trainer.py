@@ -15,7 +15,8 @@ class _Pass(NamedTuple):
     order: np.ndarray  # of the texts, longest first
     ids: np.ndarray
     starts: np.ndarray
-    final: np.ndarray
+    final: np.ndarray  # what the head reads
+    top_step: np.ndarray
 
 
 class NumbaTrainer:
@@ -25,7 +26,7 @@ class NumbaTrainer:
         self.settings = settings
         self.rng = np.random.default_rng([seed, 4])
         self.units = len(weights["recurrent"])
-        self.weights = {name: np.array(w, np.float32, order="C") for name, w in weights.items()}
+        self.set_weights(weights)
         self.gradient, self.mean, self.square = (
             {name: np.zeros_like(array) for name, array in weights.items()} for _ in range(3)
         )
@@ -35,14 +36,17 @@ class NumbaTrainer:
     def get_weights(self) -> Weights:
         return {name: array.copy() for name, array in self.weights.items()}
 
+    def set_weights(self, weights: Weights) -> None:
+        self.weights = {name: np.array(w, np.float32, order="C") for name, w in weights.items()}
+
     def logits(self, batch: Batch) -> np.ndarray:
-        order, _, _, final = self._forward(batch)
+        order, _, _, final, _ = self._forward(batch)
         return self._head(final)[np.argsort(order)]
 
     def gradients(self, batch: Batch, labels: np.ndarray) -> tuple[float, Weights]:
         """The mean loss and its gradients, which the next call overwrites."""
         weights, gradient, dropout = self.weights, self.gradient, self.settings.dropout
-        order, ids, starts, final = self._forward(batch)
+        order, ids, starts, final, top_step = self._forward(batch)
         kept = (self.rng.random(final.shape, np.float32) >= dropout) / np.float32(1 - dropout)
         final *= kept
         value, d_logits = loss(self._head(final), labels[order])
@@ -52,7 +56,14 @@ class NumbaTrainer:
         gates, cells, previous = self._token_buffers(len(ids))
         d_projected = self._buffer("projected", len(batch.table), 4)
         d_final = d_logits @ weights["head"].T * kept
-        kernels.backward(d_final, ids, starts, weights["recurrent"], gates, cells, d_projected)
+        d_last, d_total, d_top = np.zeros((3, *top_step.shape), np.float32)
+        if self.settings.pooling == "last":
+            d_last[:] = d_final
+        else:
+            d_total[:] = d_final[:, : self.units] / batch.lengths[order, None]
+            d_top[:] = d_final[:, self.units :]
+        d_read = d_last, d_total, d_top, top_step
+        kernels.backward(*d_read, ids, starts, weights["recurrent"], gates, cells, d_projected)
         np.dot(previous[starts[1] :].T, gates[starts[1] :], gradient["recurrent"])
         np.dot(batch.table.T, d_projected, gradient["kernel"])
         d_projected.sum(axis=0, out=gradient["bias"])
@@ -74,10 +85,12 @@ class NumbaTrainer:
         projected = self._buffer("projected", len(batch.table), 4)
         np.dot(batch.table, self.weights["kernel"], projected)
         recurrent, bias = self.weights["recurrent"], self.weights["bias"]
-        final = kernels.forward(
+        final, total, top, top_step = kernels.forward(
             projected, ids, starts, recurrent, bias, *self._token_buffers(len(ids))
         )
-        return _Pass(order, ids, starts, final)
+        if self.settings.pooling == "mean-max":
+            final = np.hstack([total / batch.lengths[order, None], top], dtype=np.float32)
+        return _Pass(order, ids, starts, final, top_step)
 
     def _head(self, final: np.ndarray) -> np.ndarray:
         return final @ self.weights["head"] + self.weights["head_bias"]

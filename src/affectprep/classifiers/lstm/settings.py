@@ -1,13 +1,18 @@
 """What a study can set about an LSTM."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from affectprep import costs
 from affectprep.classifiers.base import Classifier, Size, Texts
 from affectprep.costs import Cost
-from affectprep.settings import Device
+from affectprep.settings import Added, Device
+
+Normalise = Annotated[bool, Added(was=False)]
+Pooling = Annotated[Literal["last", "mean-max"], Added(was="last")]
+Share = Annotated[float, Field(ge=0, lt=1), Added(was=0)]
+Steps = Annotated[PositiveInt, Added(was=1)]
 
 
 class LstmSettings(Classifier[Texts]):
@@ -17,13 +22,18 @@ class LstmSettings(Classifier[Texts]):
 
     trainer: Literal["numba", "keras"] = "numba"
     device: Device = "cpu"  # of the Keras trainer
-    units: PositiveInt | None = None  # 128 for two classes and 100 for more, unless set
-    dropout: float = Field(0.2, ge=0, lt=1)
+    normalise: Normalise = True
+    units: PositiveInt | None = 32  # none: 128 for two classes and 100 for more
+    pooling: Pooling = "mean-max"  # which of the states the head reads
+    input_dropout: Share = 0.25
+    dropout: float = Field(0.2, ge=0, lt=1)  # of what the head reads
+    average: Share = 0.98  # the decay of the weights' moving average, per step
     batch: PositiveInt = 64
-    epochs: PositiveInt = 10
+    epochs: PositiveInt = 30
+    epoch_steps: Steps = 20  # an epoch repeats few rows until it has so many steps
     patience: PositiveInt = 3
     min_delta: float = Field(0.0001, ge=0)
-    learning_rate: PositiveFloat = 0.001
+    learning_rate: PositiveFloat = 0.016
     threads: PositiveInt = 1
 
     @model_validator(mode="after")

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
 
 from affectprep.classifiers.base import Fitted, Fold, Weights
+from affectprep.classifiers.lstm.kernels import drop_out
 from affectprep.classifiers.lstm.loss import loss
 from affectprep.classifiers.lstm.settings import LstmSettings
 from affectprep.embeddings.token_vectors import Batch, TokenVectors
@@ -25,13 +27,18 @@ class Trainer(Protocol):
 
     def get_weights(self) -> Weights: ...
 
+    def set_weights(self, weights: Weights) -> None: ...
 
-def initial_weights(shape: tuple[int, ...], units: int, classes: int, seed: int) -> Weights:
+
+def initial_weights(
+    settings: LstmSettings, shape: tuple[int, ...], classes: int, seed: int
+) -> Weights:
     """Keras's defaults and layout: the gates are input, forget, cell and output, side by side.
 
     `shape` is a token's: its width, after its layers if those are mixed.
     """
     rng = np.random.default_rng([seed, 2])
+    units = settings.units or (128 if classes == 2 else 100)
 
     def glorot(rows: int, columns: int) -> np.ndarray:
         return rng.uniform(-1, 1, (rows, columns)) * np.sqrt(6 / (rows + columns))
@@ -42,7 +49,7 @@ def initial_weights(shape: tuple[int, ...], units: int, classes: int, seed: int)
         "kernel": glorot(shape[-1], 4 * units),
         "recurrent": (q * np.sign(np.diag(r))).T,
         "bias": np.repeat([0, 1, 0, 0], units),
-        "head": glorot(units, outputs),
+        "head": glorot(units if settings.pooling == "last" else 2 * units, outputs),
         "head_bias": np.zeros(outputs),
     }
     if len(shape) > 1:
@@ -60,21 +67,52 @@ def make_trainer(settings: LstmSettings, weights: Weights, seed: int) -> Trainer
     return NumbaTrainer(settings, weights, seed)
 
 
+class MovingAverage:
+    """Of a trainer's weights. It is steadier than the last ones, and generalises better."""
+
+    def __init__(self, decay: float) -> None:
+        self.decay, self.steps = decay, 0
+        self.weights: Weights = {}
+
+    def follow(self, trainer: Trainer) -> None:
+        if not self.decay:
+            return
+        self.steps += 1
+        share = (1 - self.decay) / (1 - self.decay**self.steps)  # the random start has no part
+        for name, now in trainer.get_weights().items():
+            before = self.weights.get(name, now)
+            self.weights[name] = before + share * (now - before)
+
+    @contextmanager
+    def in_place_of(self, trainer: Trainer) -> Iterator[Weights]:
+        own = trainer.get_weights()
+        trainer.set_weights(own | self.weights)
+        yield own | self.weights
+        trainer.set_weights(own)
+
+
 def fit(settings: LstmSettings, inputs: TokenVectors, fold: Fold, seed: int) -> Fitted:
     """Stop early on the validation loss, and go back to the best weights."""
     train, validation, labels, classes = fold
-    units = settings.units or (128 if classes == 2 else 100)
     shape = inputs.batch(train[:1]).table.shape[1:]
-    trainer = make_trainer(settings, initial_weights(shape, units, classes, seed), seed)
-    rng = np.random.default_rng([seed, 3])
+    best = initial_weights(settings, shape, classes, seed)
+    trainer, average = make_trainer(settings, best, seed), MovingAverage(settings.average)
+    rng, dropping = np.random.default_rng([seed, 3]), np.random.default_rng([seed, 6])
     losses: list[float] = []
-    best_epoch, best = 0, trainer.get_weights()
+    best_epoch = 0
     for epoch in range(settings.epochs):
-        batches = _batches(train, inputs.lengths if trainer.pads else None, settings.batch, rng)
-        training = np.mean([trainer.step(inputs.batch(rows), labels[rows]) for rows in batches])
-        losses.append(loss(logits(trainer, inputs, validation), labels[validation])[0])
+        steps: list[float] = []
+        while len(steps) < settings.epoch_steps:
+            for rows in _batches(
+                train, inputs.lengths if trainer.pads else None, settings.batch, rng
+            ):
+                batch = _with_dropout(inputs.batch(rows), settings.input_dropout, dropping)
+                steps.append(trainer.step(batch, labels[rows]))
+                average.follow(trainer)
+        with average.in_place_of(trainer) as weights:
+            losses.append(loss(logits(trainer, inputs, validation), labels[validation])[0])
+        training = np.mean(steps)
         log.info("epoch %d: loss %.4f, validation %.4f", epoch + 1, training, losses[-1])
-        weights = trainer.get_weights()
         if not np.isfinite(training + losses[-1] + sum(w.sum() for w in weights.values())):
             raise UserError(
                 f"the LSTM's loss turned NaN in epoch {epoch + 1}. Lower its learning_rate."
@@ -96,6 +134,15 @@ def logits(
         trainer.logits(inputs.batch(rows[order[i : i + batch]])) for i in range(0, len(rows), batch)
     ]
     return np.concatenate(parts)[np.argsort(order)]
+
+
+def _with_dropout(batch: Batch, share: float, rng: np.random.Generator) -> Batch:
+    """A word loses the same values wherever the batch has it, so it is still multiplied once."""
+    if share:
+        table = batch.table.reshape(-1)
+        draws = rng.bit_generator.random_raw(len(table) // 4 + 1).view(np.uint16)
+        drop_out(table, draws, share)
+    return batch
 
 
 def _batches(

@@ -1,0 +1,89 @@
+"""Linear classifiers on TF-IDF."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from affectprep.classifiers.base import Classifier, Fitted, Fold, Size, Texts, Weights
+from affectprep.classifiers.linear.tuning import (
+    ClassWeights,
+    Labelled,
+    Learner,
+    Regularisation,
+    decide,
+)
+from affectprep.costs import Cost
+from affectprep.settings import Added
+
+WordNgrams = Annotated[int, Field(ge=1, le=5), Added(was=1)]
+CharacterNgrams = Annotated[Literal[0, 2, 3, 4, 5, 6, 7, 8], Added(was=0)]
+Switch = Annotated[bool, Added(was=False)]
+
+
+class Linear(Classifier[Any]):
+    version = 2
+    seeded = False
+    reads_raw = True
+
+    type: Literal["linear-svc", "naive-bayes", "logistic-regression"]
+    regularisation: Regularisation = "tuned"
+    class_weights: ClassWeights = "equal"
+    word_ngrams: WordNgrams = 1  # the longest
+    character_ngrams: CharacterNgrams = 0  # the longest; the shortest has two
+    sublinear: Switch = False  # whether a term counts 1 + log(times), and not its times
+    split_raw: Switch = False  # whether `raw` text is cut at marks, and not only at spaces
+
+    def encode(self, texts: Texts) -> Any:
+        from affectprep.classifiers.linear.terms import terms_of
+
+        split = self.split_raw and texts.raw
+        return terms_of(texts.tokens, self.word_ngrams, self.character_ngrams, split)
+
+    def fit(self, x: Any, fold: Fold, seed: int) -> Fitted:
+        from affectprep.classifiers.linear import tfidf
+
+        learnt = tfidf.learn(x, fold.train)
+        parts = (
+            Labelled(self._features(learnt, x, rows), fold.labels[rows])
+            for rows in (fold.train, fold.validation)
+        )
+        fitted = Learner(self._kind, self.regularisation, self.class_weights).fit(*parts)
+        return Fitted(learnt | fitted.weights, fitted.facts | {"features": len(learnt["keys"])})
+
+    def scores(self, weights: Weights, x: Any, rows: np.ndarray) -> np.ndarray:
+        return decide(weights, self._features(weights, x, rows))
+
+    def cost(self, size: Size) -> Cost:
+        terms = size.tokens / 1e6 * (self.word_ngrams + 3 * self.character_ngrams)  # millions
+        each = {"linear-svc": 0.15, "naive-bayes": 0.3, "logistic-regression": 4}[self._kind]
+        seconds = 1 + size.folds * terms * size.used * each
+        return Cost(seconds, 400 + 100 * size.tokens / 1e6 + 12 * terms, 0.5 + terms)
+
+    @property
+    def _kind(self) -> str:
+        return self.type
+
+    def _features(self, learnt: Weights, x: Any, rows: np.ndarray) -> Any:
+        from affectprep.classifiers.linear import tfidf
+
+        counts = tfidf.counted(learnt, x, rows)
+        if self.type == "naive-bayes":  # a term is only present or absent
+            counts.data[:] = 1
+            return counts
+        return tfidf.weighted(learnt, counts, self.sublinear)
+
+
+class Ngrams(Linear):
+    """An SVM on n-grams of words and of characters: the strongest that needs no corpus."""
+
+    type: Literal["ngrams"] = "ngrams"  # type: ignore[assignment]
+    class_weights: ClassWeights = "balanced"
+    word_ngrams: WordNgrams = 2
+    character_ngrams: CharacterNgrams = 5
+    sublinear: Switch = True
+    split_raw: Switch = True
+
+    @property
+    def _kind(self) -> str:
+        return "linear-svc"

@@ -1,0 +1,72 @@
+"""The same claims under a second classifier, to show which verdicts depend on the first."""
+
+from affectprep.errors import UserError
+from affectprep.study.config import Study
+from affectprep.study.cookbook import SET_A
+from affectprep.study.tables import Claim, Row, Scores, Side
+
+
+def twin_claims(study: Study) -> dict[str, Claim]:
+    """Those that the second classifier can be asked, about the twins of their tables."""
+    twins = {}
+    for name, claim in study.claims.items() if study.second_classifier else ():
+        better, worse = _twin_side(study, claim.better), _twin_side(study, claim.worse)
+        # Without its vectors, one model is the same as another.
+        same_models = claim.better.models == claim.worse.models
+        if better and worse and (_reads_vectors(study) or same_models):
+            twins[name] = claim.model_copy(update={"better": better, "worse": worse})
+    return twins
+
+
+def with_twin_tables(study: Study) -> Study:
+    """A twin has only the rows that the claims need."""
+    rows: dict[str, list[str]] = {}
+    for name in twin_claims(study):
+        for side in (study.claims[name].better, study.claims[name].worse):
+            rows.setdefault(side.table, []).extend(side.all_rows)
+    twins = {_twin_name(study, name): _twin(study, name, needed) for name, needed in rows.items()}
+    if taken := {name for name, twin in twins.items() if study.tables.get(name, twin) != twin}:
+        raise UserError(f"`second_classifier` makes the table '{min(taken)}'. Rename yours.")
+    return study.model_copy(update={"tables": study.tables | twins})
+
+
+def _twin(study: Study, name: str, rows: list[str]) -> Scores:
+    table = study.cell_table(name)
+    return Scores(
+        title=f"{table.title or name}, under {study.second_classifier}",
+        models=_twin_models(study, study.models_of(table)),
+        classifier=study.second_classifier if _reads_vectors(study) else table.classifier,
+        rows={row: recipes for row, recipes in table.own_rows().items() if row in rows},
+        **table.model_dump(include={"corpus", "datasets", "baseline", "metric", "controls"}),
+    )
+
+
+def _twin_side(study: Study, side: Side) -> Side | None:
+    table = study.cell_table(side.table)
+    models = side.models or study.models_of(table)
+    twins = _twin_models(study, models)
+    if _reads_vectors(study):
+        applies = bool(twins) and table.classifier != study.second_classifier
+    else:
+        rows = [table.all_rows().get(name) for name in side.all_rows]
+        applies = twins != models and all(map(_needs_no_embedding, rows))
+    changes = {"table": _twin_name(study, side.table), "models": side.models and twins}
+    return side.model_copy(update=changes) if applies else None
+
+
+def _needs_no_embedding(row: Row | None) -> bool:
+    return row is not None and not row.corpus and row.dataset != SET_A
+
+
+def _twin_models(study: Study, models: list[str]) -> list[str]:
+    if _reads_vectors(study):
+        return [model for model in models if not study.stands_alone(model)]
+    return [study.second_classifier]
+
+
+def _twin_name(study: Study, table: str) -> str:
+    return f"{table}-{study.second_classifier}"
+
+
+def _reads_vectors(study: Study) -> bool:
+    return study.classifier(study.second_classifier).reads_vectors
