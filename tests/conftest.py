@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from affectprep.sources.lexicons import shared_lexicons
+from affectprep.sources.lexicons import cached_lexicons, shared_lexicons
 from affectprep.study.plan import Plan
 from tests import tiny
 
@@ -49,7 +49,7 @@ def template(once, lexicons):
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(folder)
             entry = Plan.of(tiny.config()).entries.lexicons()
-            shutil.copytree(lexicons.folder, entry.path)
+            shutil.copytree(cached_lexicons(), entry.path)
             entry.seal(entry.path, {})
 
     return once("template", make)

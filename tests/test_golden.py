@@ -12,6 +12,7 @@ import pytest
 
 from affectprep.embeddings.base import embedding_types
 from affectprep.files import digest, file_digest, read_arrays, read_json
+from affectprep.sources.lexicons import cached_lexicons
 from affectprep.store.entry import ancestry
 from affectprep.store.stages import STAGES
 from affectprep.study.cells import CELL_VERSION
@@ -63,7 +64,7 @@ def observed(lexicons):
     text = [case[1] for case in CASES] + list(tiny.nltk_text())[::40]
     annotated = engine.annotate(text, lexicons)
     return {
-        "lexicons": digest(read_json(lexicons.folder / "digests.json")),
+        "lexicons": digest(read_json(cached_lexicons() / "digests.json")),
         "texts": digest(each("texts", lambda e: file_digest(e.path / "block-000000.jsonl"))),
         "splits": digest(
             each("splits", lambda e: read_arrays(e.path / "splits.npz")["roles"].tolist())

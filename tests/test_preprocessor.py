@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from affectprep import Preprocessor
 from affectprep.errors import UserError
+from affectprep.files import cache_folder
 from affectprep.sources.lexicons import shared_lexicons
 from affectprep.text import engine
 from affectprep.text.lexicons import Lexicons
@@ -65,3 +66,10 @@ def test_raw_text_is_cut_where_its_tokens_would_be():
 def test_word_vectors_cannot_read_raw_text(project):
     with pytest.raises(UserError, match="cbow cannot read `raw` text"):
         tiny.run(tiny.config(tables__main__recipes=["raw"]))
+
+
+def test_a_recipe_builds_only_the_lists_that_it_reads(tmp_path):
+    (tmp_path / "sources").symlink_to(cache_folder() / "sources")
+    options = {"env": tiny.environment(AFFECTPREP_CACHE=str(tmp_path)), "input": "It is a won game"}
+    assert tiny.command("affectprep", "clean", "--recipe", "stop", **options).stdout == "won game\n"
+    assert [path.name for path in tmp_path.glob("lexicons-*/*.t*")] == ["stopwords.txt"]

@@ -7,10 +7,11 @@ from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_su
 from statsmodels.stats.multitest import multipletests
 
 from affectprep.evaluation import categories
+from affectprep.evaluation.bootstrap import resampled, weights
 from affectprep.evaluation.comparisons import Sample, holm, mean, paired_t_test
 from affectprep.evaluation.factorial import effects
 from affectprep.evaluation.predictions import Predictions
-from affectprep.evaluation.scores import class_scores, resampled, scores
+from affectprep.evaluation.scores import class_scores, scores
 from affectprep.evaluation.selection import evaluate_predictions
 from affectprep.evaluation.splits import TEST, VALIDATION
 
@@ -98,11 +99,19 @@ def test_scores_equal_scikit_learns():
     theirs = precision_recall_fscore_support(labels, predicted, zero_division=0)
     ours = [list(one.values()) for one in class_scores(labels, predicted)]
     assert ours == pytest.approx(np.transpose(theirs) * [100, 100, 100, 1])
-    draw = np.random.default_rng(7).integers(200, size=200)
+    draw = np.repeat(np.arange(200), weights(7, 0, 1, 200)[0].astype(int))
     first = resampled(labels, predicted[None], seed=7, resamples=1)["weighted_f1"]
     assert first[0] == pytest.approx(
         100 * f1_score(labels[draw], predicted[draw], average="weighted")
     )
+
+
+def test_resamples_are_independent_draws_with_replacement():
+    drawn = weights(2**47, 0, 2000, 500)
+    assert (drawn.sum(axis=1) == 500).all()
+    assert (np.mean(drawn == 0), drawn.var()) == pytest.approx((1 / np.e, 1), abs=0.01)
+    assert abs(np.corrcoef(drawn[1:].ravel(), drawn[:-1].ravel())[0, 1]) < 0.005
+    assert (weights(2**47, 1500, 2, 500) == drawn[1500:1502]).all()
 
 
 def test_tests_equal_scipys_and_statsmodels():

@@ -168,7 +168,7 @@ def test_a_recipe_needs_only_the_lists_that_it_declares(lexicons, tmp_path, name
     if any(step.reads_tags for step in recipe.steps):
         patterns.append("tagger*")
     for pattern in patterns:
-        for file in lexicons.folder.glob(pattern):
+        for file in cached_lexicons().glob(pattern):
             (tmp_path / file.name).symlink_to(file)
     text = ["It's been no fun, we ain't happy w/o teh beds >:( 😀 #sotired sooo"]
     assert clean(text, recipe, Lexicons(tmp_path)) == clean(text, recipe, lexicons)
@@ -197,13 +197,13 @@ def test_every_factor_combines_with_all_the_others(lexicons):
 def test_options_and_own_lists(lexicons, tmp_path):
     (tmp_path / "stop.txt").write_bytes("# mine\r\nFilm\r\n\r\n".encode("utf-16"))
     recipe = Recipe(frozenset(["basic", "pos", "stop"]), {"pos": {"tags": ("NN", "DT")}})
-    own = Lexicons(lexicons.folder, {"stopwords": tmp_path / "stop.txt"})
+    own = Lexicons(cached_lexicons(), {"stopwords": tmp_path / "stop.txt"})
     assert clean(["The film is a good story"], recipe, own) == ["the a story"]
 
 
 def test_own_frequencies_decide_between_corrections(lexicons, tmp_path):
     (tmp_path / "counts.tsv").write_text("the 1000000\nbleak 5000\nbreak 1\n")
-    own = Lexicons(lexicons.folder, {"frequencies": tmp_path / "counts.tsv"})
+    own = Lexicons(cached_lexicons(), {"frequencies": tmp_path / "counts.tsv"})
     assert clean(["bxeak"], RECIPES["spell"], own) == ["bleak"]
     assert clean(["bxeak"], RECIPES["spell"], lexicons) == ["break"]
 

@@ -1,4 +1,4 @@
-"""Scores in percent, on the test rows and on resamples of them."""
+"""Scores in percent."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,10 @@ METRICS = {  # with their names in prose
     "macro_f1": "macro F1",
     "balanced_accuracy": "balanced accuracy",
 }
-RESAMPLES = 2000
 
 
-class _Counts(NamedTuple):
-    """Rows per class, on the last axis."""
+class Counts(NamedTuple):
+    """Rows, per run and class on the last two axes."""
 
     actual: np.ndarray
     said: np.ndarray
@@ -39,38 +38,28 @@ class _Counts(NamedTuple):
 
 def scores(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Of one run, or the mean of several: `predicted` then has a row for each."""
-    found = _count(np.ones((1, len(labels))), labels, predicted).overall()
+    found = count(tallies(labels, predicted).sum(axis=0)).overall()
     return {metric: float(values.mean()) for metric, values in found.items()}
 
 
 def class_scores(labels: np.ndarray, predicted: np.ndarray) -> list[dict[str, float]]:
-    counts = _count(np.ones((1, len(labels))), labels, predicted)
-    means = {name: values.mean(axis=(0, 1)) for name, values in counts.by_class().items()}
+    counts = count(tallies(labels, predicted).sum(axis=0))
+    means = {name: values.mean(axis=0) for name, values in counts.by_class().items()}
     return [
         {name: float(values[i]) for name, values in means.items()} | {"rows": int(rows)}
         for i, rows in enumerate(counts.actual[0])
     ]
 
 
-def resampled(
-    labels: np.ndarray, predicted: np.ndarray, seed: int, resamples: int = RESAMPLES
-) -> dict[str, np.ndarray]:
-    """`scores` on each bootstrap resample.
-
-    The resamples follow from the seed and the number of rows alone, so any two runs on one test
-    set are scored on the same ones.
-    """
-    rng, rows = np.random.default_rng(seed), len(labels)
-    parts = []
-    for start in range(0, resamples, 50):
-        draws = (rng.integers(rows, size=rows) for _ in range(min(50, resamples - start)))
-        weights = np.array([np.bincount(draw, minlength=rows) for draw in draws], np.float64)
-        parts.append(_count(weights, labels, predicted).overall())
-    return {m: np.concatenate([part[m].mean(axis=0) for part in parts]) for m in METRICS}
-
-
-def _count(weights: np.ndarray, labels: np.ndarray, predicted: np.ndarray) -> _Counts:
-    """Per run and row of `weights`, where text j counts `weights[i, j]` times."""
+def tallies(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Per row, tally and class: its label, what each run said, and what each said rightly."""
     classes = np.arange(max(labels.max(), predicted.max()) + 1)
-    actual, said = labels[:, None] == classes, np.atleast_2d(predicted)[..., None] == classes
-    return _Counts(weights @ actual, weights @ said, weights @ (said & actual))
+    actual = labels[:, None, None] == classes
+    said = np.atleast_2d(predicted).T[:, :, None] == classes
+    return np.concatenate([actual, said, said & actual], axis=1)
+
+
+def count(sums: np.ndarray) -> Counts:
+    """From the sums of `tallies` over some rows."""
+    runs = sums.shape[-2] // 2
+    return Counts(*np.split(sums.astype(float), [1, 1 + runs], axis=-2))

@@ -10,7 +10,7 @@ import numpy as np
 from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Sample
 from affectprep.evaluation.predictions import Predictions
-from affectprep.evaluation.scores import METRICS, resampled, scores
+from affectprep.evaluation.scores import METRICS, scores
 from affectprep.evaluation.splits import VALIDATION
 
 Replicates = list[list[Predictions]]  # per replicate and seed of its classifier
@@ -40,6 +40,8 @@ class Evaluation:
 
     @cached_property
     def samples(self) -> dict[str, Sample]:
+        from affectprep.evaluation.bootstrap import resampled
+
         again = resampled(self.labels, self.runs, seed=int(self.test_set, 16))
         rows = {self.test_set: len(self.labels)}
         return {m: Sample.of(self.replicates[m], again[m], rows, self.model) for m in METRICS}

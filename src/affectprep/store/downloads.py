@@ -90,7 +90,7 @@ class WordLists(Entry):
     def build(self, folder: Path, threads: int) -> None:
         from affectprep.sources.lexicons.build import build_lexicons
 
-        build_lexicons({name: getattr(self, name).folder for name in self.inputs}, folder)
+        build_lexicons(lambda name: getattr(self, name).folder, folder)
 
     def cost(self) -> Cost:
         return Cost(30, 900, 66)

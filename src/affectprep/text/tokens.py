@@ -63,7 +63,9 @@ class Tokens:
 
     def of_kind(self, kinds: Collection[int]) -> np.ndarray:
         """Per type, whether it has one of these kinds."""
-        return np.isin(self.kinds & KIND_BITS, list(kinds))
+        is_wanted = np.zeros(KIND_BITS + 1, bool)
+        is_wanted[list(kinds)] = True
+        return is_wanted.take(self.kinds & KIND_BITS)
 
     def among(self, words: Collection[str]) -> np.ndarray:
         """Per type, whether it is one of these lower-case words, in any case."""

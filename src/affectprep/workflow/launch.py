@@ -18,6 +18,7 @@ from affectprep.study.config import read_config
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from affectprep.workflow.directives import Workflow
+from affectprep.workflow.forks import use_forks
 from affectprep.workflow.locks import is_locked
 
 
@@ -69,6 +70,8 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
         _schedule_cheaply(snakemake.scheduling_settings)
         if snakemake.local_exec:
             _fit_this_machine(snakemake)
+            if not snakemake.deployment_settings.deployment_method:
+                use_forks(snakemake, (ROOT / "workflow/scripts").resolve())
 
 
 def _will_run(snakemake: Any) -> bool:

@@ -1,4 +1,4 @@
-"""One LSTM on frozen vectors, trained by numba or by Keras."""
+"""One LSTM on frozen vectors, trained by numba or by Keras. Planning a study loads neither."""
 
 from dataclasses import replace
 from typing import Literal
@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from affectprep.classifiers.base import Fitted, Fold, Texts, Weights
-from affectprep.classifiers.lstm import padding, training
+from affectprep.classifiers.lstm import padding
 from affectprep.classifiers.lstm.loss import log_probabilities
 from affectprep.classifiers.lstm.settings import LstmSettings, Normalise, Pooling, Share, Steps
-from affectprep.classifiers.normalising import Normalised, measure
 from affectprep.embeddings.token_vectors import TokenVectors
 from affectprep.files import pack_words, unpack_words
 
@@ -22,6 +21,9 @@ class Lstm(LstmSettings):
         return texts
 
     def fit(self, x: Texts, fold: Fold, seed: int) -> Fitted:
+        from affectprep.classifiers.lstm import training
+        from affectprep.classifiers.normalising import measure
+
         assert x.vectors
         measured = measure(x.vectors, fold.train, seed) if self.normalise else {}
         fitted = training.fit(self, self._inputs(x, measured), fold, seed)
@@ -29,6 +31,8 @@ class Lstm(LstmSettings):
 
     def scores(self, weights: Weights, x: Texts, rows: np.ndarray) -> np.ndarray:
         """Without Keras, whichever trainer it was, unless layers are to be mixed."""
+        from affectprep.classifiers.lstm import training
+
         weights = dict(weights)
         measured = {name: weights.pop(name) for name in ("centre", "spread") if self.normalise}
         kind = "keras" if "mix" in weights else "numba"
@@ -37,6 +41,8 @@ class Lstm(LstmSettings):
         return np.exp(log_probabilities(training.logits(trainer, self._inputs(x, measured), rows)))
 
     def _inputs(self, x: Texts, measured: Weights) -> TokenVectors:
+        from affectprep.classifiers.normalising import Normalised
+
         assert x.vectors
         return Normalised(x.vectors, measured) if self.normalise else x.vectors
 

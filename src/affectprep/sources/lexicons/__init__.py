@@ -1,13 +1,11 @@
-"""Word lists for work outside a study. They are built from NLTK's data on first use."""
+"""Word lists for work outside a study. Each is built when it is first used."""
 
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from affectprep.files import cache_folder, state, whole_folder
-from affectprep.text.lexicons import Lexicons, identity
-
-SOURCES = ("tagger", "wordnet", "stopwords")
+from affectprep.files import cache_folder, read_json, state
+from affectprep.text.lexicons import PARTS, Lexicons, identity
 
 
 def shared_lexicons(own: Mapping[str, Path] | None = None) -> Lexicons:
@@ -21,18 +19,18 @@ def _loaded(lists: tuple[tuple[str, Path], ...], states: object) -> Lexicons:
     return Lexicons(cached_lexicons, dict(lists))
 
 
-def cached_lexicons() -> Path:
-    folder = cache_folder() / f"lexicons-{identity()}"
-    if not folder.exists():
+def cached_lexicons(*parts: str) -> Path:
+    """The folder, with at least these parts built; with all of them, if none is named."""
+    folder, wanted = cache_folder() / f"lexicons-{identity()}", parts or PARTS
+    listed = folder / "digests.json"
+    if not (listed.exists() and read_json(listed).keys() >= set(wanted)):
         from filelock import FileLock
 
         from affectprep.sources.fetch import fetch
         from affectprep.sources.lexicons.build import build_lexicons
         from affectprep.sources.records import sources
 
-        folders = {name: fetch(sources()[name]) for name in SOURCES}
+        folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                with whole_folder(folder) as partial:
-                    build_lexicons(folders, partial)
+            build_lexicons(lambda name: fetch(sources()[name]), folder, wanted)
     return folder

@@ -1,62 +1,103 @@
 """Make the lexicons from NLTK's data and from what the pinned packages ship."""
 
 import json
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import regex
-import wordfreq
-from spellchecker import SpellChecker
 
-from affectprep.files import file_digest, write_json
+from affectprep.files import file_digest, read_json, write_json
 from affectprep.sources.lexicons.antonyms import antonym_rows
 from affectprep.sources.lexicons.lemmas import lemma_rows
-from affectprep.sources.lexicons.wordnet import open_wordnet
 from affectprep.sources.reading import read
 from affectprep.sources.records import sources
 from affectprep.text.factors.emoji import bare
-from affectprep.text.lexicons import COLUMNS, OWN_LISTS, file_name, read_list
+from affectprep.text.lexicons import COLUMNS, OWN_LISTS, PARTS, file_name, read_list
 from affectprep.text.lexicons.spelling_index import build_index
 from affectprep.text.tagger import save_tagger
 
+# NLTK lists these only as halves of `won't` and the like, but WordNet has them as words too.
+_ALSO_WORDS = {"ain", "don", "haven", "isn", "ma", "shan", "won"}
 
-def build_lexicons(folders: Mapping[str, Path], target: Path) -> None:
-    """`folders` has the fetched files of each of SOURCES."""
 
-    def write(name: str, rows: Iterable[tuple[Any, ...]]) -> None:
-        lines = ("\t".join(map(str, row)) + "\n" for row in rows)
-        (target / file_name(name)).write_text("".join(lines), "utf-8", newline="")
+def build_lexicons(
+    source: Callable[[str], Path], target: Path, parts: Iterable[str] = PARTS
+) -> None:
+    """Add some parts to a folder. `source` gives the fetched files of one of NLTK's packages.
 
-    tagger = dict(read(sources()["tagger"], folders["tagger"]))
-    save_tagger(tagger["weights"], tagger["tagdict"], target)
+    A part is finished once `digests.json` has it.
+    """
+    listed = target / "digests.json"
+    digests = read_json(listed) if listed.exists() else {}
+    with ExitStack() as stack:
+        maker = _Maker(source, target, stack)
+        digests |= {part: file_digest(maker.make(part)) for part in parts if part not in digests}
+    write_json(listed, digests)
 
-    for path in OWN_LISTS.iterdir():
-        cells = iter(read_list(path.stem, path))
-        write(path.stem, zip(*[cells] * len(COLUMNS[path.stem]), strict=True))
 
-    frequencies = {
-        word: round(share * 1e9)
-        for word, share in wordfreq.get_frequency_dict("en", "large").items()
-        if regex.fullmatch("[a-z']+", word)
-    }
-    write("frequencies", frequencies.items())
-    dictionary = sorted(SpellChecker().word_frequency.keys())
-    write("dictionary", zip(dictionary, strict=True))
-    np.save(target / "spelling-index.npy", build_index(dictionary, frequencies))
-    write("emojis", _emoji_rows())
+@dataclass
+class _Maker:
+    """It opens only what the parts that are asked for need."""
 
-    with open_wordnet(folders["wordnet"]) as wordnet:
-        write("lemmas", lemma_rows(wordnet, frequencies))
-        write("antonyms", antonym_rows(wordnet, frequencies))
-        write("rare-words", zip(_rare_words(dictionary, wordnet), strict=True))
-        listed = list(read(sources()["stopwords"], folders["stopwords"]))
-        write("stopwords", zip(_stopwords(listed, wordnet), strict=True))
+    source: Callable[[str], Path]
+    target: Path
+    stack: ExitStack
 
-    write_json(target / "digests.json", {n: file_digest(target / file_name(n)) for n in COLUMNS})
+    def make(self, part: str) -> Path:
+        if part == "tagger":
+            tagger = dict(read(sources()[part], self.source(part)))
+            save_tagger(tagger["weights"], tagger["tagdict"], self.target)
+            return min(self.target.glob("tagger*"))
+        if part == "spelling-index":
+            np.save(
+                path := self.target / f"{part}.npy", build_index(self.dictionary, self.frequencies)
+            )
+            return path
+        lines = ("\t".join(map(str, row)) + "\n" for row in self._rows(part))
+        (path := self.target / file_name(part)).write_text("".join(lines), "utf-8", newline="")
+        return path
+
+    def _rows(self, name: str) -> Iterable[tuple[Any, ...]]:
+        if (own := OWN_LISTS / file_name(name)).exists():
+            return zip(*[iter(read_list(name, own))] * len(COLUMNS[name]), strict=True)
+        makers: dict[str, Callable[[], Iterable[tuple[Any, ...]]]] = {
+            "antonyms": lambda: antonym_rows(self.wordnet, self.frequencies),
+            "dictionary": lambda: zip(self.dictionary, strict=True),
+            "emojis": _emoji_rows,
+            "frequencies": lambda: self.frequencies.items(),
+            "lemmas": lambda: lemma_rows(self.wordnet, self.frequencies),
+            "rare-words": lambda: zip(_rare_words(self.dictionary, self.wordnet), strict=True),
+            "stopwords": lambda: zip(_stopwords(self.source("stopwords")), strict=True),
+        }
+        return makers[name]()
+
+    @cached_property
+    def frequencies(self) -> dict[str, int]:
+        import wordfreq
+
+        is_plain = re.compile("[a-z']+").fullmatch
+        shares = wordfreq.get_frequency_dict("en", "large")
+        return {word: round(share * 1e9) for word, share in shares.items() if is_plain(word)}
+
+    @cached_property
+    def dictionary(self) -> list[str]:
+        from spellchecker import SpellChecker
+
+        return sorted(SpellChecker().word_frequency.keys())
+
+    @cached_property
+    def wordnet(self) -> Any:
+        from affectprep.sources.lexicons.wordnet import open_wordnet
+
+        return self.stack.enter_context(open_wordnet(self.source("wordnet")))
 
 
 def _emoji_rows() -> Iterator[tuple[str, str]]:
@@ -71,18 +112,16 @@ def _emoji_rows() -> Iterator[tuple[str, str]]:
 
 def _rare_words(dictionary: list[str], wordnet: Any) -> list[str]:
     """Right as they are, though the dictionary lacks them: WordNet's words, and `cliche`."""
+    import wordfreq
+
     words = set(wordnet.all_lemma_names())
     # Latin and French words that English uses only in a phrase, such as `femme fatale`
-    words |= {part for word in words for part in regex.split("[_-]", word)}
+    words |= {part for word in words for part in word.replace("-", "_").split("_")}
     accented = (w for w in wordfreq.top_n_list("en", 100_000, "large") if not w.isascii())
     words |= {regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word)) for word in accented}
-    return sorted(
-        word for word in words.difference(dictionary) if regex.fullmatch("[a-z]{3,}", word)
-    )
+    return sorted(filter(re.compile("[a-z]{3,}").fullmatch, words.difference(dictionary)))
 
 
-def _stopwords(listed: list[str], wordnet: Any) -> list[str]:
-    """NLTK lists `won` and `haven` only as halves of `won't` and `haven't`."""
-    halves = {word.removesuffix("'t") for word in listed if word.endswith("n't")} | {"ain", "ma"}
-    real = {word for word in halves if wordnet.synsets(word)}
-    return [word for word in listed if "'" not in word and word not in real]
+def _stopwords(source: Path) -> list[str]:
+    listed = read(sources()["stopwords"], source)
+    return [word for word in listed if "'" not in word and word not in _ALSO_WORDS]

@@ -28,18 +28,18 @@ def lemmatize(tokens: Tokens, lexicons: Lexicons) -> Edit:
     """A word of any other class, such as the pronoun `us`, stays as it is. So does a name."""
     tables = lexicons.by_form("lemmas")
     # "To found" is no form of `find`, but the tagger also gives these tags to some inflected verbs.
-    bare_verbs = set(tables["verb"].values())
-    inflected = {word: verb for word, verb in tables["verb"].items() if word not in bare_verbs}
     by_tags = {
         ("NN", "NNS"): tables["noun"],
-        ("VB", "VBP"): inflected,
+        ("VB", "VBP"): lexicons.inflected_verbs,
         ("VBD", "VBG", "VBN", "VBZ"): tables["verb"],
         ("JJ", "JJR", "JJS"): tables["adjective"],
         ("RB", "RBR", "RBS"): tables["adverb"],
     }
 
     def edit(tags: tuple[str, ...], change: Callable[[str], str]) -> Edit:
-        return rewrite(tokens, WORDS, change, where=np.isin(TAGS, tags).take(tokens.tags))
+        return rewrite(
+            tokens, WORDS, change, where=np.array([tag in tags for tag in TAGS]).take(tokens.tags)
+        )
 
     edits = [edit(tags, partial(_lemma, table)) for tags, table in by_tags.items()]
     in_lower_case = edit(("NNP", "NNPS"), lambda word: tables["noun"].get(word, word))

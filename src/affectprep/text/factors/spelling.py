@@ -117,4 +117,4 @@ class Speller:
         words = self.lexicons.cells("dictionary")
         if self.lexicons.own.keys() & {"dictionary", "frequencies"}:
             return words, build_index(words, self.lexicons.table("frequencies"))
-        return words, map_array(self.lexicons.folder / "spelling-index.npy")
+        return words, map_array(self.lexicons.folder_with("spelling-index") / "spelling-index.npy")

@@ -36,6 +36,7 @@ COLUMNS = {
     "slang": ("word", "words"),
     "stopwords": ("word",),
 }
+PARTS = (*COLUMNS, "tagger", "spelling-index")
 FORMS = {
     "antonyms": (
         "adjective",
@@ -62,9 +63,9 @@ class Lexicons:
     """Reads each list when it is first asked for, so a recipe pays only for its own."""
 
     def __init__(
-        self, folder: Path | Callable[[], Path], own: Mapping[str, Path] | None = None
+        self, folder: Path | Callable[[str], Path], own: Mapping[str, Path] | None = None
     ) -> None:
-        """`folder` may be a function, which is not called until a built list is needed."""
+        """`folder` may be a function, which builds a part when that is first needed."""
         self._folder, self.own = folder, dict(own or {})
         self._loaded: dict[str, Any] = {}
         self.answers: dict[str, dict[str, str]] = {}  # of the slow per-word functions, by name
@@ -76,13 +77,12 @@ class Lexicons:
             known.clear()
         return lambda word: known.get(word) or known.setdefault(word, function(word))
 
-    @cached_property
-    def folder(self) -> Path:
-        return self._folder() if callable(self._folder) else self._folder
+    def folder_with(self, part: str) -> Path:
+        return self._folder(part) if callable(self._folder) else self._folder
 
     @cached_property
     def tagger(self) -> Tagger:
-        return Tagger.load(self.folder)
+        return Tagger.load(self.folder_with("tagger"))
 
     def words(self, name: str) -> frozenset[str]:
         if name not in self._loaded:
@@ -106,6 +106,13 @@ class Lexicons:
             self._loaded[name] = tables
         return self._loaded[name]
 
+    @cached_property
+    def inflected_verbs(self) -> dict[str, str]:
+        """The lemmas of those forms that are no bare verb themselves, as `found` is."""
+        verbs = self.by_form("lemmas")["verb"]
+        bare = set(verbs.values())
+        return {word: verb for word, verb in verbs.items() if word not in bare}
+
     def zipf(self, word: str) -> float:
         """The logarithm of a word's uses per billion words; 0 if it is not listed."""
         count = float(self.table("frequencies").get(word, 0))
@@ -123,11 +130,12 @@ class Lexicons:
             return read_list(name, self.own[name])
         if callable(self._folder) and (OWN_LISTS / file_name(name)).exists():  # it needs no build
             return read_list(name, OWN_LISTS / file_name(name))
-        path = self.folder / file_name(name)
-        if not path.exists() or file_digest(path) != read_json(self.folder / "digests.json")[name]:
+        folder = self.folder_with(name)
+        path = folder / file_name(name)
+        if not path.exists() or file_digest(path) != read_json(folder / "digests.json")[name]:
             raise UserError(
                 f"{path} was changed, but finished results rest on it. Keep your version elsewhere,"
-                f" name it under `lists:` in the study, and delete {self.folder}."
+                f" name it under `lists:` in the study, and delete {folder}."
             )
         return path.read_text("utf-8").replace("\t", "\n").split("\n")[:-1]
 

@@ -1,0 +1,70 @@
+"""A process that loads the libraries once, then forks itself for each job that it is sent.
+
+Most jobs take less time than Python and numba take to start. A fork starts in milliseconds and,
+unlike a worker that is used again, leaves nothing behind for the next job.
+"""
+
+import gc
+import logging
+import os
+import pickle
+import runpy
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+LOADED = """
+affectprep.classifiers.linear.svm affectprep.classifiers.linear.tfidf
+affectprep.classifiers.lstm.numba_trainer affectprep.classifiers.lstm.training
+affectprep.classifiers.normalising affectprep.evaluation.bootstrap affectprep.report.writing
+affectprep.workflow.jobs scipy.special
+""".split()
+
+
+def serve(connection: Connection) -> None:
+    """Answers each job with its process's number, and later with its exit code."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the job
+    _load()
+    with suppress(EOFError, ConnectionError):  # Snakemake has ended
+        while True:
+            request = connection.recv_bytes()
+            if not (job := os.fork()):
+                _run(request)
+            connection.send(job)
+            connection.send(os.waitstatus_to_exitcode(os.waitpid(job, 0)[1]))
+
+
+def _load() -> None:
+    from numba.core.registry import cpu_target
+
+    for module in LOADED:
+        import_module(module)
+    cpu_target.target_context.refresh()  # as the first kernel that is called would
+    gc.freeze()  # or each fork's collector would copy every page
+
+
+def _run(request: bytes) -> NoReturn:
+    code = 1
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        script, snakemake = pickle.loads(request)
+        os.environ["TMPDIR"] = snakemake.tmpdir
+        runpy.run_path(script, {"snakemake": snakemake}, "__main__")
+        code = 0
+    except (SystemExit, KeyboardInterrupt):
+        pass  # it has said why
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            logging.shutdown()
+            sys.stdout.flush()
+        os._exit(code)
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])))
