@@ -10,7 +10,7 @@ corpora: # what the embeddings learn from
   nltk-text:
 
 datasets: # labelled text
-  sentence-polarity: { folds: 5 } # every row is tested once
+  sentence-polarity: { folds: 3 } # every row is tested once
   pros-cons: { train_rows: 4000 }
 
 models:
@@ -26,7 +26,7 @@ tables: # each name is also a target: `snakemake factors --cores 4`
   factors:
     title: Each factor alone on the labelled data, for a classifier that needs no corpus
     models: [ngrams]
-    recipes: [raw, stop, punc, pos, neg, spell, stem, lemma]
+    recipes: [raw, stop, punc, pos, neg, spell, stem, basic+lemma]
     placements: [post]
     recommend: true
 

@@ -7,7 +7,7 @@ import pytest
 from affectprep.classifiers.base import Fold
 from affectprep.classifiers.lstm import Authors, Lstm, PaperLstm, padding, small_products
 from affectprep.classifiers.lstm import training as lstm
-from affectprep.classifiers.normalising import Normalised, measure
+from affectprep.classifiers.lstm.normalising import Normalised, measure
 from affectprep.embeddings.token_vectors import (
     Batch,
     Lookup,

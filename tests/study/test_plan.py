@@ -1,4 +1,5 @@
 import csv
+import sys
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,14 @@ def test_a_derived_table_follows_its_source(project, change):
     gains = {"tables__gains": {"kind": "gains", "table": "main", "row": "pre"}}
     before, after = (Ledger(Plan.of(tiny.config(**gains, **c))) for c in ({}, change))
     assert before.digests["gains"] != after.digests["gains"]
+
+
+def test_planning_loads_no_compiler_and_no_learner():
+    script = f"""
+import sys
+from pathlib import Path
+from affectprep.study.plan import Plan
+Plan.of(Path({str(tiny.ROOT / "studies/laptop.yaml")!r})).all_entries
+print(sorted({{"numba", "sklearn", "scipy.sparse", "keras", "gensim"}} & sys.modules.keys()))
+"""
+    assert tiny.command(sys.executable, "-c", script).stdout == "[]\n"

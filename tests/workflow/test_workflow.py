@@ -157,3 +157,13 @@ def test_the_rules_keep_their_names_and_docstrings(project):
     assert {"embed_gpu", "features_gpu", "classify_tpu", "measure", "probe", "cell"} < set(
         listed.split()
     )
+
+
+def test_forked_jobs_give_what_this_process_gives(finished):
+    tiny.write_config(study := tiny.config(classifier_seeds=2))
+    tiny.snakemake("results/tiny/cells/main/cbow/basic/reviews.json")
+    *_, run = Plan.of(study).cell("main/cbow/basic/reviews").runs
+    forked = run.predictions().scores
+    build(run)
+    assert run.repeat == 1
+    assert (run.predictions().scores == forked).all()

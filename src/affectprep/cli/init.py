@@ -49,7 +49,7 @@ tables: # see what a recipe does with `affectprep clean --recipe NAME --explain`
   factors: # seconds, and no corpus: `snakemake factors --cores 4`
     title: Each factor alone, under word and character n-grams
     models: [ngrams]
-    recipes: [raw, stop, punc, pos, neg, spell, stem, lemma]
+    recipes: [raw, stop, punc, pos, neg, spell, stem, basic+lemma]
     placements: [post]
     recommend: true
   main:
@@ -123,7 +123,7 @@ def _own_study(
         ]
         return f"  {_quoted(_name(path))}:\n{''.join(lines)}"
 
-    datasets = "  sentence-polarity: { folds: 5 }\n"
+    datasets = "  sentence-polarity: { folds: 3 }\n"
     if dataset:
         data = read_own(dataset, **columns)
         few = len(data.rows) <= FEW_ROWS and not any(row.part for row in data.rows)

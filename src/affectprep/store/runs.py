@@ -72,7 +72,7 @@ class Run(Entry):
         if self.vectors:
             parts.append("random" if self.random else self.vectors.model.type)
         if self.seed is not None:
-            parts.append(f"seed{self.seed}.{self.repeat}" if self.repeat else f"seed{self.seed}")
+            parts.append(f"seed{self.seed}_{self.repeat}" if self.repeat else f"seed{self.seed}")
         return "-".join(parts)
 
     @property

@@ -1,5 +1,6 @@
 """Run a rule's script in a fork of a warm process, where Snakemake would start a new Python."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -28,6 +29,12 @@ class Warm:
                 pass_fds=[theirs.fileno()],
                 env=os.environ | ONE_THREAD,
             )
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        """Waited for, so that its jobs count in the time that the run is said to have used."""
+        self.connection.close()
+        self.process.wait()
 
     def run(self, script: str, snakemake: SimpleNamespace, benchmark: Any) -> int:
         from snakemake.benchmark import benchmarked

@@ -22,7 +22,7 @@ class Lstm(LstmSettings):
 
     def fit(self, x: Texts, fold: Fold, seed: int) -> Fitted:
         from affectprep.classifiers.lstm import training
-        from affectprep.classifiers.normalising import measure
+        from affectprep.classifiers.lstm.normalising import measure
 
         assert x.vectors
         measured = measure(x.vectors, fold.train, seed) if self.normalise else {}
@@ -41,7 +41,7 @@ class Lstm(LstmSettings):
         return np.exp(log_probabilities(training.logits(trainer, self._inputs(x, measured), rows)))
 
     def _inputs(self, x: Texts, measured: Weights) -> TokenVectors:
-        from affectprep.classifiers.normalising import Normalised
+        from affectprep.classifiers.lstm.normalising import Normalised
 
         assert x.vectors
         return Normalised(x.vectors, measured) if self.normalise else x.vectors
