@@ -8,6 +8,7 @@ import pytest
 
 from affectprep.cli.plan import estimate
 from affectprep.files import read_json
+from affectprep.store.building import build
 from affectprep.study.plan import Plan
 from tests import tiny
 from tests.tiny import planned, snakemake

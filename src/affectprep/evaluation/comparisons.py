@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import inf, isnan, nan, sqrt
 
 import numpy as np
@@ -21,7 +22,7 @@ class Estimate:
     def has_interval(self) -> bool:
         return not isnan(self.error)
 
-    @property
+    @cached_property
     def margin(self) -> float:
         return self.error * float(scipy.special.stdtrit(self.freedom, (1 + LEVEL) / 2))
 

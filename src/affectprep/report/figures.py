@@ -163,6 +163,7 @@ def heat_map(results: Results, name: str, table: tables.Scores) -> Figure | None
                 va="center",
                 size=6.5,
                 color="white" if dark else "black",
+                in_layout=False,
             )
     axes.set_xticks(np.arange(len(datasets)) + 0.5, datasets, size=7)
     axes.set_yticks(np.arange(len(rows)) + 0.5, list(rows))

@@ -67,6 +67,10 @@ def write_report(results: Results) -> Path:
 
 
 def _save(figure: Figure, stem: Path) -> dict[str, Any]:
+    # Laid out once. Left to `savefig`, each format would draw it twice.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
     svg = stem.with_name(f"{stem.name}.svg")
     figure.savefig(svg, metadata={"Date": None})
     figure.savefig(stem.with_name(f"{stem.name}.pdf"), metadata={"CreationDate": None})

@@ -128,7 +128,7 @@ class Split(Entry):
         names = ("folds", "test", "validation", "train_rows", "seed")
         return {name: getattr(self, name) for name in names}
 
-    @property
+    @cached_property
     def test_set(self) -> str:
         """Equal for splits with the same test rows, whatever they train on."""
         return digest([self.text.digest, [self.folds, self.test, self.seed]])

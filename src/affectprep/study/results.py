@@ -38,6 +38,7 @@ class Results:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.study = plan, plan.study
         self._loaded: dict[str, Result | None] = {}
+        self._gains: dict[str, Estimate | None] = {}
 
     def of(self, cell: Cell) -> Result | None:
         if cell.name not in self._loaded:
@@ -75,6 +76,11 @@ class Results:
 
     def gain(self, cell: Cell) -> Estimate | None:
         """Over the baseline row of the same model."""
+        if cell.name not in self._gains:
+            self._gains[cell.name] = self._gain(cell)
+        return self._gains[cell.name]
+
+    def _gain(self, cell: Cell) -> Estimate | None:
         baseline = self.baseline(cell.table, cell.model)
         if cell.model == CONTROL or cell.row == baseline:
             return None
