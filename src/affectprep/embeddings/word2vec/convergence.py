@@ -5,17 +5,21 @@ import numpy as np
 from affectprep.embeddings.word2vec.settings import Word2VecSettings
 from affectprep.errors import check_converged
 
-SAMPLE = 2000  # tokens
+SAMPLE, LATEST = 2000, 10_000  # tokens
 
 
 def check_fit(
     settings: Word2VecSettings,
-    piece: np.ndarray,
+    ending: np.ndarray,
     frequencies: np.ndarray,
     vectors: np.ndarray,
     outputs: np.ndarray,
 ) -> None:
-    """Take the loss on a sample of the piece, and compare it with an untrained model's."""
+    """Compare the loss with an untrained model's, on the corpus's end in the form of a piece.
+
+    Not on its start, which a sound model may have unlearnt if the corpus is sorted by topic.
+    """
+    piece = ending[-LATEST:]
     rng, words, is_last = np.random.default_rng(0), np.maximum(piece, ~piece), piece < 0
     sentences: np.ndarray = np.cumsum(is_last) - is_last
     followed = np.flatnonzero(~is_last[:-1])

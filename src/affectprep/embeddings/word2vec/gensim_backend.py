@@ -12,8 +12,9 @@ import numpy as np
 from affectprep.embeddings.base import Training
 from affectprep.embeddings.vectors import check_read, frequent, numbered
 from affectprep.embeddings.word2vec.convergence import check_fit
-from affectprep.embeddings.word2vec.pieces import PIECE, with_ends_marked
+from affectprep.embeddings.word2vec.pieces import with_ends_marked
 from affectprep.text.blocks import Corpus
+from affectprep.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +50,10 @@ def fit(kind: str, job: Training[Any], **extra: int) -> Any:
 
 
 def _check_fit(model: Any, job: Training[Any]) -> None:
-    tokens, sentences = numbered(next(iter(job.corpus)), model.wv.key_to_index)
-    piece = with_ends_marked(tokens, sentences)[:PIECE]
+    blocks = (numbered(Tokens.load(path), model.wv.key_to_index) for path in job.corpus.blocks[-2:])
+    ending = np.concatenate([with_ends_marked(*block) for block in blocks])
     frequencies = np.array([job.corpus.counts[word] for word in model.wv.index_to_key], float)
-    check_fit(job.settings, piece, frequencies, model.wv.vectors, model.syn1neg)
+    check_fit(job.settings, ending, frequencies, model.wv.vectors, model.syn1neg)
 
 
 @dataclass(frozen=True)

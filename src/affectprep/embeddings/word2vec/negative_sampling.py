@@ -37,7 +37,8 @@ def fit(job: Training[Word2VecSettings], counts: dict[str, int], parts: csr_arra
         trainer = _Trainer(job, pieces, frequencies, parts)
         read, model = trainer.train(), trainer.model
         check_read(read, settings.epochs * sum(counts.values()))
-        check_fit(settings, pieces[0], frequencies, parts @ model.inputs, model.outputs)
+        ending = np.concatenate([pieces[number] for number in range(len(pieces))[-2:]])
+    check_fit(settings, ending, frequencies, parts @ model.inputs, model.outputs)
     log.info("read %d tokens, %.0f a second", read, read / (time.perf_counter() - began))
     return model.inputs[:, : settings.dimensions]
 
