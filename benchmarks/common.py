@@ -1,6 +1,7 @@
 """What the benchmarks share. They time the workflow's own jobs."""
 
 import pickle
+import resource
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,18 @@ def as_process(function: Callable[..., object], *arguments: Any) -> float:
     )
     command, job = [sys.executable, "-c", code], pickle.dumps((function, arguments))
     return seconds(subprocess.run, command, input=job, check=True, stderr=subprocess.DEVNULL)
+
+
+def processor_seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    """Of this process and its children. Unlike the clock's, these leave out waiting for a core."""
+
+    def used() -> float:
+        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+    before = used()
+    work(*arguments, **options)
+    return used() - before
 
 
 def times(what: str, ours: float, peer: float) -> None:

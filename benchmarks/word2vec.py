@@ -1,60 +1,66 @@
-"""A whole embedding job, beside gensim's own training on a file that is ready."""
+"""Whole word2vec and fastText jobs, beside gensim's own training on a file that is ready.
 
-from dataclasses import dataclass
+Times are processor time. gensim trains one epoch, and its time is multiplied by our five.
+"""
+
+import os
+import platform
+import shutil
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-import numpy as np
-
-from affectprep.embeddings.probes import RATINGS, probes
-from affectprep.sources.lexicons import cached_lexicons
 from affectprep.store.building import build, build_all
 from affectprep.store.tokens import corpus_of
-from affectprep.text.lexicons import Lexicons
-from affectprep.text.recipes import RECIPES
-from benchmarks.common import as_process, figures, plan, seconds, times, write_sentences
+from benchmarks.common import as_process, plan, processor_seconds, times, write_sentences
 
-MODELS = {
-    "cbow": {},
-    "fasttext-cbow": {},
-    **{
-        f"{kind}-numba": {"type": kind, "backend": "numba", "dimensions": 100}
-        for kind in ("cbow", "skipgram", "fasttext-cbow", "fasttext-skipgram")
-    },
-}
-
-
-@dataclass(frozen=True)
-class GensimVectors:
-    trained: Any
-
-    def vectors(self, words: list[str]) -> np.ndarray:
-        """Unlike a look-up, a mean gives zeros for an unknown word."""
-        return np.array([self.trained.get_mean_vector([word]) for word in words])
+KINDS = ("skipgram", "fasttext-skipgram", "cbow", "fasttext-cbow")
+SIZES = ((100, 10), (300, 10), (100, 5))  # dimensions and window
+CORPUS = {"wikipedia-sample": {"words": 10_000_000}}
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+READY = Path("ready.txt")
 
 
 def run() -> None:
+    for dimensions, window in SIZES:
+        for kind in KINDS:
+            job = _job(kind, dimensions=dimensions, window=window)
+            name, peer = f"{kind}, {dimensions} dimensions, window {window}", _peer(job)
+            times(name, _ours(job), peer)
+            if (dimensions, window) == SIZES[0] and platform.machine() == "x86_64":
+                with patch.dict(os.environ, AVX2):
+                    times("    the same, compiled for AVX2", _ours(job), peer)
+
+
+def _job(kind: str, corpus: Any = CORPUS, **settings: int) -> Any:
+    study = plan(corpora=corpus, models={kind: settings})
+    job = study.cell(f"main/{kind}/basic/airline").runs[0].embedding
+    build_all(job.upstream)
+    return job
+
+
+def _ours(job: Any) -> float:
+    """After a small job, as only the first job on a machine compiles the kernels."""
+    small = _job(job.model.type, {"wikipedia-sample": {"words": 20_000}})
+    as_process(build, small)
+    taken = processor_seconds(as_process, build, job)
+    for entry in small, job:
+        shutil.rmtree(entry.path)
+    return taken
+
+
+def _peer(job: Any) -> float:
     from gensim.models import FastText, Word2Vec
 
-    study = plan(corpora={"news-sample": {"words": 4_000_000}}, models=MODELS)
-    for name in MODELS:
-        job = study.cell(f"main/{name}/basic/airline").runs[0].embedding
-        build_all(job.upstream)
-        corpus, ours = corpus_of(job.tokens), job.model
-        write_sentences(corpus, Path("ready.txt"))
-        alike = {"vector_size": ours.dimensions, "sg": "skipgram" in name, "workers": 1}
-        model = FastText(min_n=3, max_n=3, **alike) if "fasttext" in name else Word2Vec(**alike)
-        model.build_vocab_from_freq(corpus.counts)
-        peer = seconds(
-            model.train, corpus_file="ready.txt", total_words=sum(corpus.counts.values()), epochs=5
-        )
-        times(f"{name}, 4 M words: gensim's train()", as_process(build, job), peer)
-        _quality(name, job.load(), GensimVectors(model.wv))
-
-
-def _quality(name: str, *both: Any) -> None:
-    """A faster trainer is of use only if its vectors are as good."""
-    basic = RECIPES["basic"]
-    found = [probes(vectors, basic, Lexicons(cached_lexicons(), basic.lists)) for vectors in both]
-    for rating in RATINGS:
-        figures(f"{name}, Spearman on {rating}", *(scores[rating] for scores in found))
+    corpus, ours = corpus_of(job.tokens), job.model
+    if not READY.exists():
+        write_sentences(corpus, READY)
+    alike = {"vector_size": ours.width, "window": ours.window, "sg": not ours.is_cbow, "workers": 1}
+    if ours.type.startswith("fasttext"):
+        model = FastText(min_n=ours.min_n, max_n=ours.max_n, bucket=300_000, **alike)
+    else:
+        model = Word2Vec(**alike)
+    model.build_vocab_from_freq(corpus.counts)
+    words = sum(corpus.counts.values())
+    epoch = processor_seconds(model.train, corpus_file=str(READY), total_words=words, epochs=1)
+    return epoch * ours.epochs

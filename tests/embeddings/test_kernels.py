@@ -9,6 +9,7 @@ from affectprep.embeddings.glove import Glove
 from affectprep.embeddings.glove import training as glove
 from affectprep.embeddings.word2vec import cbow, sampling, skipgram
 from affectprep.embeddings.word2vec.negative_sampling import untrained
+from affectprep.embeddings.word2vec.parts import parts_of
 from affectprep.embeddings.word2vec.tiles import Lesson
 from tests import tiny
 from tests.embeddings.helpers import corpus, trained
@@ -22,7 +23,7 @@ RATE, DECAY = 2e-4, 2e-6  # so small that the order of the steps hardly matters
 
 
 def example(method, dimensions, piece=PIECE):
-    """A model, its windows and its lesson, and float64 copies of the model's two matrices."""
+    """The arguments of `train`, and float64 copies of the model's two matrices."""
     rng, rows = np.random.default_rng(0), np.concatenate(PARTS)
     parts = csr_array((np.ones(len(rows)), rows, np.cumsum([0, *map(len, PARTS)])))
     model = untrained(parts, dimensions, rng)
@@ -32,7 +33,8 @@ def example(method, dimensions, piece=PIECE):
     windows = sampling.draw_windows(piece, chances, method.shortest_reach(WINDOW), WINDOW, 1)
     noise = rng.integers(len(PARTS), size=200, dtype=np.uint32)
     lesson = Lesson(WINDOW, 5, noise, 8, RATE, DECAY, CERTAIN)
-    return (model, windows, lesson), model.inputs.astype(float), model.outputs.astype(float)
+    arguments = model, windows, parts_of(windows.words, parts), lesson
+    return arguments, model.inputs.astype(float), model.outputs.astype(float)
 
 
 def seen_by(windows, centre):
@@ -58,9 +60,9 @@ def assert_same_steps(found, expected, first):
 
 @pytest.mark.parametrize("dimensions", [3, 16, 37])
 def test_skipgram_follows_the_formula(dimensions):
-    (model, windows, lesson), inputs, outputs = example(skipgram, dimensions)
+    (model, windows, parts, lesson), inputs, outputs = example(skipgram, dimensions)
     first = inputs.copy(), outputs.copy()
-    skipgram.train(model, windows, lesson)
+    skipgram.train(model, windows, parts, lesson)
     for start in range(0, 16, 4):
         centres, examples = range(start, start + 4), []
         joint = windows.ends[centres].max() - windows.firsts[centres].min()
@@ -84,9 +86,9 @@ def test_skipgram_follows_the_formula(dimensions):
 @pytest.mark.parametrize("dimensions", [3, 16, 37])
 @pytest.mark.parametrize("piece", [PIECE, LONG], ids=["short", "long"])
 def test_cbow_follows_the_formula(dimensions, piece):
-    (model, windows, lesson), inputs, outputs = example(cbow, dimensions, piece)
+    (model, windows, parts, lesson), inputs, outputs = example(cbow, dimensions, piece)
     first = inputs.copy(), outputs.copy()
-    cbow.train(model, windows, lesson)
+    cbow.train(model, windows, parts, lesson)
     for start in range(0, len(windows.words), 4):
         examples, read = [], []
         for centre in range(start, start + 4):

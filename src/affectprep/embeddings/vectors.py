@@ -9,7 +9,7 @@ from affectprep.errors import UserError
 from affectprep.files import map_array, pack_words, read_arrays, unpack_words, write_arrays
 from affectprep.sources.archives import members
 from affectprep.sources.vector_files import text_vectors
-from affectprep.text.tokens import Tokens, offsets_of
+from affectprep.text.tokens import Tokens
 
 
 class WordVectors:
@@ -64,7 +64,8 @@ def numbered(block: Tokens, index: dict[str, int]) -> tuple[np.ndarray, np.ndarr
     """The numbers of its tokens that the index has, and its sentences' offsets into those."""
     ids = np.array([index.get(word, -1) for word in block.types], np.int32).take(block.ids)
     known = ids >= 0
-    return ids[known], offsets_of(known)[block.sentences]
+    dropped_before = np.searchsorted(np.flatnonzero(~known), block.sentences)
+    return ids[known], block.sentences - dropped_before
 
 
 def frequent(counts: dict[str, int], min_count: int) -> dict[str, int]:

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from affectprep.compiled import inlined, kernel
+from affectprep.embeddings.word2vec.parts import Parts, coming_row
 from affectprep.embeddings.word2vec.sampling import Windows, joint_window
 from affectprep.embeddings.word2vec.tiles import (
     Lesson,
     Model,
-    add_rows,
     add_to_parts,
     fetch_four,
     gradient,
@@ -24,7 +24,7 @@ from affectprep.embeddings.word2vec.tiles import (
     score,
     use_own_copies,
 )
-from affectprep.simd import LANES, aligned_zeros, counting, load, padded, spread, store
+from affectprep.simd import LANES, aligned_zeros, counting, load, padded, prefetch, spread, store
 
 f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
 STRETCH = 32  # tokens that see the input rows as they were before any of them
@@ -34,10 +34,9 @@ TOKENS_PER_DRAW = 4
 
 
 class Room(NamedTuple):
-    """What one thread works in. The first three have a row for each token that a stretch sees."""
+    """What one thread works in. The first two have a row for each token that a stretch sees."""
 
     sums: np.ndarray  # of the parts of all tokens before it
-    counts: np.ndarray  # of those parts
     jumps: np.ndarray  # how its change differs from that of the token before it
     tallies: np.ndarray  # of the words in a stretch
     hidden: np.ndarray  # of four tokens; later their changes
@@ -54,32 +53,31 @@ def shortest_reach(window: int) -> int:
     return 1
 
 
-def train(model: Model, windows: Windows, lesson: Lesson) -> None:
+def train(model: Model, windows: Windows, parts: Parts, lesson: Lesson) -> None:
     tokens, width = STRETCH + 2 * lesson.window + 1, model.inputs.shape[1]
     room = Room(
         sums=aligned_zeros((tokens, width)),
-        counts=np.zeros(tokens, np.int64),
         jumps=aligned_zeros((tokens, width)),
         tallies=np.zeros(TALLIES, np.uint8),
         hidden=aligned_zeros((4, width)),
         targets=np.zeros(4 + lesson.shared, np.uint32),
         steps=aligned_zeros((4, padded(4 + lesson.shared))),
     )
-    _train(model, windows, lesson, room)
+    _train(model, windows, parts, lesson, room)
 
 
 @kernel
-def _train(model: Model, windows: Windows, lesson: Lesson, room: Room) -> None:
+def _train(model: Model, windows: Windows, parts: Parts, lesson: Lesson, room: Room) -> None:
     start = 0
     while start < len(windows.words):
         stop = start + _length_of_stretch(windows.words[start : start + STRETCH], room.tallies)
         first, end = joint_window(windows, start, stop)
-        _sum_up(model, windows.words[first:end], room)
+        _sum_up(model.inputs, parts, first, end, room.sums)
         for four in range(start, stop, 4):
-            _take_means(windows, room, four, first)
+            _take_means(windows, parts, room, four, first)
             _predict(model, windows, lesson, room, four)
             _note_changes(windows, room, four, first)
-        _hand_out(model, windows.words[first:end], room.jumps)
+        _hand_out(model.inputs, parts, first, end, room.jumps)
         start = stop
 
 
@@ -97,15 +95,15 @@ def _length_of_stretch(words: np.ndarray, tallies: np.ndarray) -> int:
 
 
 @inlined
-def _sum_up(model: Model, words: np.ndarray, room: Room) -> None:
-    sums, counts = room.sums, room.counts
-    for token in range(len(words)):
-        word = words[token]
-        first, end = model.starts[word], model.starts[u64(word + 1)]
-        counts[token + 1] = counts[token] + 1 + end - first
-        add_rows(sums, token + 1, sums, token, model.inputs, word)
-        for k in range(first, end):
-            add_rows(sums, token + 1, sums, token + 1, model.inputs, model.ngrams[u64(k)])
+def _sum_up(inputs: np.ndarray, parts: Parts, first: int, end: int, sums: np.ndarray) -> None:
+    before = 0
+    for k in range(parts.offsets[u64(first)], parts.offsets[u64(end)]):
+        row, after = parts.rows[k], parts.tokens[k] - first + 1
+        coming = coming_row(parts, k)
+        for column in range(0, inputs.shape[1], LANES):
+            store(sums, after, column, load(sums, before, column) + load(inputs, row, column))
+            prefetch(inputs, coming, column)
+        before = after
 
 
 @inlined
@@ -115,14 +113,14 @@ def _bounds(windows: Windows, place: int, origin: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _take_means(windows: Windows, room: Room, start: int, origin: int) -> None:
-    sums, counts = room.sums, room.counts
+def _take_means(windows: Windows, parts: Parts, room: Room, start: int, origin: int) -> None:
+    sums, counts = room.sums, parts.offsets[origin:]
     for i in range(4):
         first, centre, end = _bounds(windows, start + i, origin)
-        parts = (
-            counts[u64(centre)] - counts[u64(first)] + counts[u64(end)] - counts[u64(centre + 1)]
+        seen = (
+            counts[u64(end)] - counts[u64(first)] - (counts[u64(centre + 1)] - counts[u64(centre)])
         )
-        share = f32(1) / f32(max(parts, 1))
+        share = f32(1) / max(f32(seen), f32(1))
         for column in range(0, sums.shape[1], LANES):
             before = load(sums, centre, column) - load(sums, first, column)
             after = load(sums, end, column) - load(sums, centre + 1, column)
@@ -138,7 +136,6 @@ def _predict(model: Model, windows: Windows, lesson: Lesson, room: Room, start: 
         targets[i] = windows.words[u64(start + i)]
     for k in range(lesson.shared):
         targets[u64(4 + k)] = lesson.noise[u64(draw + k)]
-    fetch_four(model.inputs, windows.words, start + STRETCH + 4)
     fetch_four(model.outputs, windows.words, start + 8)
     use_own_copies(targets, lesson)
     score(hidden, model.outputs, targets, steps)
@@ -170,13 +167,14 @@ def _note_changes(windows: Windows, room: Room, start: int, origin: int) -> None
 
 
 @inlined
-def _hand_out(model: Model, words: np.ndarray, jumps: np.ndarray) -> None:
+def _hand_out(inputs: np.ndarray, parts: Parts, first: int, end: int, jumps: np.ndarray) -> None:
     """Add up the jumps to each token's change. They are left zero for the next stretch."""
-    for token in range(len(words)):
-        add_to_parts(model, words[token], jumps, token)
-        for column in range(0, jumps.shape[1], LANES):
-            change = load(jumps, token, column) + load(jumps, token + 1, column)
-            store(jumps, token + 1, column, change)
-            store(jumps, token, column, spread(0))
     for column in range(0, jumps.shape[1], LANES):
-        store(jumps, len(words), column, spread(0))
+        change = spread(0)
+        for token in range(end - first):
+            change += load(jumps, token, column)
+            store(jumps, token, column, change)
+    add_to_parts(inputs, parts, first, end, jumps)
+    for token in range(end - first + 1):
+        for column in range(0, jumps.shape[1], LANES):
+            store(jumps, token, column, spread(0))

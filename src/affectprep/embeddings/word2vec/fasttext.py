@@ -2,6 +2,7 @@
 
 from array import array
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,12 @@ Hashing = tuple[int, int, int]  # the shortest n-gram, the longest, and the numb
 def train(job: Training[FastTextSettings]) -> None:
     settings = job.settings
     counts = frequent(job.corpus.counts, settings.min_count)
-    ngrams = {ngram for word in counts for ngram in _ngrams(word, settings.min_n, settings.max_n)}
+    by_word = [_ngrams(word, settings.min_n, settings.max_n) for word in counts]
+    ngrams = set(chain.from_iterable(by_word))
     # Trigrams are few. gensim would fill every bucket with random numbers, 2.4 GB of them.
     buckets = min(settings.buckets, 16 * len(ngrams) + 1)
     if settings.backend == "numba":
-        _train_with_numba(job, counts, (settings.min_n, settings.max_n, buckets))
+        _train_with_numba(job, counts, by_word, buckets)
     else:
         found = gensim_backend.fit(
             "FastText", job, min_n=settings.min_n, max_n=settings.max_n, bucket=buckets
@@ -35,19 +37,19 @@ def train(job: Training[FastTextSettings]) -> None:
 
 
 def _train_with_numba(
-    job: Training[FastTextSettings], counts: dict[str, int], hashing: Hashing
+    job: Training[FastTextSettings], counts: dict[str, int], by_word: list[list[str]], buckets: int
 ) -> None:
     """The input rows are one for each word, and then one for each bucket that a word uses."""
     from scipy.sparse import csr_array
 
     from affectprep.embeddings.word2vec import negative_sampling
 
-    words = len(counts)
+    words, hashing = len(counts), (job.settings.min_n, job.settings.max_n, buckets)
     used = [
-        [i, *(words + bucket for bucket in buckets_of(word, *hashing))]
-        for i, word in enumerate(counts)
+        [i, *[words + _hash(ngram) % buckets for ngram in ngrams]]
+        for i, ngrams in enumerate(by_word)
     ]
-    distinct, rows = np.unique(np.concatenate(used), return_inverse=True)
+    distinct, rows = np.unique(list(chain.from_iterable(used)), return_inverse=True)
     sizes = np.array([len(word) for word in used])
     shares = np.repeat(1 / sizes, sizes).astype(np.float32)
     parts = csr_array((shares, rows.astype(np.int32), offsets_of(sizes).astype(np.int32)))

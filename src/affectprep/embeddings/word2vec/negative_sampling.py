@@ -1,8 +1,9 @@
 """Our trainer of word2vec (Mikolov et al., 2013) and fastText, with gensim's objective.
 
 `fit` cuts the corpus into `pieces`. In each, `sampling` thins out the common words and draws the
-windows, and `cbow` or `skipgram` learns from those, with the arithmetic of `tiles`.
-Threads take a piece each. They share the model without locks, but for its `hot_rows`.
+windows, `parts` lists the tokens' input rows, and `cbow` or `skipgram` learns from those, with the
+arithmetic of `tiles`. Threads take a piece each. They share the model without locks, but for
+its `hot_rows`.
 """
 
 import logging
@@ -17,6 +18,7 @@ from affectprep.embeddings.base import Training
 from affectprep.embeddings.vectors import check_read
 from affectprep.embeddings.word2vec import cbow, hot_rows, sampling, skipgram
 from affectprep.embeddings.word2vec.convergence import check_fit
+from affectprep.embeddings.word2vec.parts import parts_of
 from affectprep.embeddings.word2vec.pieces import PIECE, Pieces
 from affectprep.embeddings.word2vec.settings import Word2VecSettings
 from affectprep.embeddings.word2vec.tiles import Lesson, Model
@@ -29,7 +31,7 @@ QUEUED = 1024  # pieces that wait for a thread at once
 
 
 def fit(job: Training[Word2VecSettings], counts: dict[str, int], parts: csr_array) -> np.ndarray:
-    """The input rows. `parts` says which of them each word is the mean of, its own row first."""
+    """The input rows. `parts` says which of them each word is the mean of."""
     settings, began = job.settings, time.perf_counter()
     frequencies = np.array(list(counts.values()), float)
     with tempfile.TemporaryFile(dir=job.folder) as scratch:
@@ -49,9 +51,7 @@ def untrained(parts: csr_array, size: int, rng: np.random.Generator, spare: int 
     inputs = aligned_zeros((rows, padded(size)))
     inputs[:, :size] = (2 * rng.random((rows, size), np.float32) - 1) / size
     outputs = aligned_zeros((words + spare, padded(size)))
-    ngrams = np.delete(parts.indices, parts.indptr[:-1])
-    starts = parts.indptr - np.arange(words + 1)
-    return Model(inputs, outputs, ngrams.astype(np.uint32), starts.astype(np.uint32))
+    return Model(inputs, outputs)
 
 
 class _Trainer:
@@ -64,6 +64,7 @@ class _Trainer:
     ) -> None:
         self.settings = settings = job.settings
         self.pieces, self.threads, self.rng = pieces, job.threads, np.random.default_rng(job.seed)
+        self.parts = parts
         self.method = cbow if settings.is_cbow else skipgram
         hot = hot_rows.how_many(frequencies, job.threads)
         self.model = untrained(parts, settings.dimensions, self.rng, spare=hot * job.threads)
@@ -104,7 +105,7 @@ class _Trainer:
                 hot=self.hot_rows.count,
                 first_copy=first_copy,
             )
-            self.method.train(self.model, windows, lesson)
+            self.method.train(self.model, windows, parts_of(windows.words, self.parts), lesson)
         return len(piece)
 
     def _rate(self, epoch: int, number: int) -> float:

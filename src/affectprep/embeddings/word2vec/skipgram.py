@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from affectprep.compiled import inlined, kernel
+from affectprep.embeddings.word2vec.parts import Parts, coming_row
 from affectprep.embeddings.word2vec.sampling import Windows, joint_window
 from affectprep.embeddings.word2vec.tiles import (
     Lesson,
@@ -23,7 +24,7 @@ from affectprep.embeddings.word2vec.tiles import (
     score,
     use_own_copies,
 )
-from affectprep.simd import LANES, aligned_zeros, counting, load, padded, store
+from affectprep.simd import LANES, aligned_zeros, counting, load, padded, prefetch, spread, store
 
 f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
 TOKENS_PER_DRAW = 16  # the same noise words serve so many tokens, and stay in the cache meanwhile
@@ -46,24 +47,24 @@ def shortest_reach(window: int) -> int:
     return window
 
 
-def train(model: Model, windows: Windows, lesson: Lesson) -> None:
+def train(model: Model, windows: Windows, parts: Parts, lesson: Lesson) -> None:
     targets = padded(4 + 2 * lesson.window + lesson.shared + 2)
     hidden, steps = aligned_zeros((4, model.inputs.shape[1])), aligned_zeros((4, targets))
-    _train(model, windows, lesson, Room(hidden, np.zeros(targets, np.uint32), steps))
+    _train(model, windows, parts, lesson, Room(hidden, np.zeros(targets, np.uint32), steps))
 
 
 @kernel
-def _train(model: Model, windows: Windows, lesson: Lesson, room: Room) -> None:
+def _train(model: Model, windows: Windows, parts: Parts, lesson: Lesson, room: Room) -> None:
     for start in range(0, len(windows.words), 4):
-        _train_four(model, windows, lesson, room, start)
+        _train_four(model, windows, parts, lesson, room, start)
 
 
 @inlined
-def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, start: int) -> None:
+def _train_four(
+    model: Model, windows: Windows, parts: Parts, lesson: Lesson, room: Room, start: int
+) -> None:
     words, hidden, steps = windows.words, room.hidden, room.steps
-    for i in range(4):
-        _mean_of_parts(model, words[u64(start + i)], hidden, i)
-    fetch_four(model.inputs, words, start + 8)
+    _take_means(model.inputs, parts, start, hidden)
     fetch_four(model.outputs, words, start + lesson.window + 8)
 
     # The targets are the joint window, and then about as much noise as is asked, to end in a four.
@@ -97,8 +98,7 @@ def _train_four(model: Model, windows: Windows, lesson: Lesson, room: Room, star
             store(steps, i, k, rate * slope)
 
     learn(hidden, model.outputs, targets, steps)
-    for i in range(4):
-        add_to_parts(model, words[u64(start + i)], hidden, i)
+    add_to_parts(model.inputs, parts, start, start + 4, hidden)
 
 
 @inlined
@@ -108,11 +108,15 @@ def _pairs(neighbours: int, window: int) -> np.float32:
 
 
 @inlined
-def _mean_of_parts(model: Model, word: int, hidden: np.ndarray, row: int) -> None:
-    ngrams = model.ngrams[model.starts[word] : model.starts[u64(word + 1)]]
-    share = f32(1) / f32(1 + len(ngrams))
-    for column in range(0, hidden.shape[1], LANES):
-        sums = load(model.inputs, word, column)
-        for k in range(len(ngrams)):
-            sums += load(model.inputs, ngrams[k], column)
-        store(hidden, row, column, share * sums)
+def _take_means(inputs: np.ndarray, parts: Parts, start: int, hidden: np.ndarray) -> None:
+    for i in range(4):
+        for column in range(0, inputs.shape[1], LANES):
+            store(hidden, i, column, spread(0))
+    for k in range(parts.offsets[u64(start)], parts.offsets[u64(start + 4)]):
+        row, token = parts.rows[k], parts.tokens[k]
+        share = f32(1) / f32(parts.offsets[u64(token + 1)] - parts.offsets[token])
+        coming = coming_row(parts, k)
+        for column in range(0, inputs.shape[1], LANES):
+            so_far = load(hidden, token - start, column)
+            store(hidden, token - start, column, so_far + share * load(inputs, row, column))
+            prefetch(inputs, coming, column)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from affectprep.compiled import inlined, sigmoid
+from affectprep.embeddings.word2vec.parts import Parts
 from affectprep.simd import LANES, LINE, load, prefetch, spread, store, store_totals
 
 u64 = np.uint64  # an unsigned index needs no test for being negative
@@ -15,15 +16,10 @@ Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
 
 
 class Model(NamedTuple):
-    """Word w has row w of each matrix, and the input rows `ngrams[starts[w] : starts[w + 1]]`.
-
-    Its vector is the mean of all its input rows, which are called its parts.
-    """
+    """A word has one output row. Its vector is the mean of some input rows, its parts."""
 
     inputs: np.ndarray
     outputs: np.ndarray
-    ngrams: np.ndarray
-    starts: np.ndarray
 
 
 class Lesson(NamedTuple):
@@ -92,20 +88,17 @@ def learn(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, steps: n
 
 
 @inlined
-def add_to_parts(model: Model, word: int, changes: np.ndarray, row: int) -> None:
-    """As in gensim and the originals, each part gets the whole of the mean's change."""
-    inputs = model.inputs
-    add_rows(inputs, word, inputs, word, changes, row)
-    for k in range(model.starts[word], model.starts[u64(word + 1)]):
-        ngram = model.ngrams[u64(k)]
-        add_rows(inputs, ngram, inputs, ngram, changes, row)
+def add_to_parts(
+    inputs: np.ndarray, parts: Parts, first: int, end: int, changes: np.ndarray
+) -> None:
+    """`changes` has a row for each token from `first` up to `end`.
 
-
-@inlined
-def add_rows(out: np.ndarray, row: int, a: np.ndarray, i: int, b: np.ndarray, j: int) -> None:
-    """`out[row] = a[i] + b[j]`."""
-    for column in range(0, out.shape[1], LANES):
-        store(out, row, column, load(a, i, column) + load(b, j, column))
+    As in gensim and the originals, each part gets the whole of the mean's change.
+    """
+    for k in range(parts.offsets[u64(first)], parts.offsets[u64(end)]):
+        row, token = parts.rows[k], parts.tokens[k] - first
+        for column in range(0, inputs.shape[1], LANES):
+            store(inputs, row, column, load(inputs, row, column) + load(changes, token, column))
 
 
 @inlined
