@@ -45,7 +45,7 @@ class Room(NamedTuple):
 
 
 def shared_noise(window: int, negatives: int) -> int:
-    """8 in place of 5 for each token. Fewer cost accuracy on analogies."""
+    """Eight shared words stand for each token's five. Fewer cost accuracy on analogies."""
     return 4 * max(2, round(2 * negatives / 5))
 
 
@@ -96,6 +96,7 @@ def _length_of_stretch(words: np.ndarray, tallies: np.ndarray) -> int:
 
 @inlined
 def _sum_up(inputs: np.ndarray, parts: Parts, first: int, end: int, sums: np.ndarray) -> None:
+    """Row t of `sums` becomes the sum of all parts of the first t tokens."""
     before = 0
     for k in range(parts.offsets[u64(first)], parts.offsets[u64(end)]):
         row, after = parts.rows[k], parts.tokens[k] - first + 1
@@ -117,10 +118,8 @@ def _take_means(windows: Windows, parts: Parts, room: Room, start: int, origin: 
     sums, counts = room.sums, parts.offsets[origin:]
     for i in range(4):
         first, centre, end = _bounds(windows, start + i, origin)
-        seen = (
-            counts[u64(end)] - counts[u64(first)] - (counts[u64(centre + 1)] - counts[u64(centre)])
-        )
-        share = f32(1) / max(f32(seen), f32(1))
+        own = counts[u64(centre + 1)] - counts[u64(centre)]
+        share = f32(1) / max(f32(counts[u64(end)] - counts[u64(first)] - own), f32(1))
         for column in range(0, sums.shape[1], LANES):
             before = load(sums, centre, column) - load(sums, first, column)
             after = load(sums, end, column) - load(sums, centre + 1, column)

@@ -63,9 +63,8 @@ def _train(model: Model, windows: Windows, parts: Parts, lesson: Lesson, room: R
 def _train_four(
     model: Model, windows: Windows, parts: Parts, lesson: Lesson, room: Room, start: int
 ) -> None:
-    words, hidden, steps = windows.words, room.hidden, room.steps
-    _take_means(model.inputs, parts, start, hidden)
-    fetch_four(model.outputs, words, start + lesson.window + 8)
+    _take_means(model.inputs, parts, start, room.hidden)
+    fetch_four(model.outputs, windows.words, start + lesson.window + 8)
 
     # The targets are the joint window, and then about as much noise as is asked, to end in a four.
     first, end = joint_window(windows, start, start + 4)
@@ -74,31 +73,43 @@ def _train_four(
     draw = start // TOKENS_PER_DRAW * (lesson.shared + 4)
     targets = room.targets[: seen + noisy]
     for k in range(seen):
-        targets[u64(k)] = words[u64(first + k)]
+        targets[u64(k)] = windows.words[u64(first + k)]
     for k in range(noisy):
         targets[u64(seen + k)] = lesson.noise[u64(draw + k)]
     use_own_copies(targets, lesson)
-    score(hidden, model.outputs, targets, steps)
-    for k in range(start % TOKENS_PER_DRAW, lesson.shared + 4, TOKENS_PER_DRAW):
-        fetch_four(model.outputs, lesson.noise, draw + lesson.shared + 4 + k)
 
-    rate, per_step = f32(lesson.rate - start * lesson.decay), f32(1 / lesson.window)
+    score(room.hidden, model.outputs, targets, room.steps)
+    next_draw = draw + lesson.shared + 4  # each four that this draw serves fetches a share of it
+    for k in range(start % TOKENS_PER_DRAW, lesson.shared + 4, TOKENS_PER_DRAW):
+        fetch_four(model.outputs, lesson.noise, next_draw + k)
+    _logits_to_steps(windows, lesson, room.steps, start, first, end, noisy)
+    learn(room.hidden, model.outputs, targets, room.steps)
+    add_to_parts(model.inputs, parts, start, start + 4, room.hidden)
+
+
+@inlined
+def _logits_to_steps(
+    windows: Windows,
+    lesson: Lesson,
+    steps: np.ndarray,
+    start: int,
+    first: int,
+    end: int,
+    noisy: int,
+) -> None:
+    """The targets are the tokens from `first` up to `end`, and then `noisy` noise words."""
+    rate, window = f32(lesson.rate - start * lesson.decay), lesson.window
     for i in range(4):
         centre = start + i
         own_first, own_end = windows.firsts[u64(centre)], windows.ends[u64(centre)]
-        pairs = _pairs(centre - own_first, lesson.window) + _pairs(
-            own_end - 1 - centre, lesson.window
-        )
+        pairs = _pairs(centre - own_first, window) + _pairs(own_end - 1 - centre, window)
         as_noise = pairs * f32(lesson.negatives / noisy)
-        for k in range(0, len(targets), LANES):
+        for k in range(0, end - first + noisy, LANES):
             places = counting(first + k)
             sees = (places >= own_first) * (places < own_end) * (places != centre)
-            as_true = sees * (lesson.window + 1 - abs(places - centre)) * per_step
+            as_true = sees * (window + 1 - abs(places - centre)) * f32(1 / window)
             slope = gradient(load(steps, i, k), as_true, as_noise * (places >= end), lesson.certain)
             store(steps, i, k, rate * slope)
-
-    learn(hidden, model.outputs, targets, steps)
-    add_to_parts(model.inputs, parts, start, start + 4, hidden)
 
 
 @inlined
