@@ -18,10 +18,11 @@ KINDS = ("skipgram", "fasttext-skipgram", "cbow", "fasttext-cbow")
 SIZES = ((100, 10), (300, 10), (100, 5))  # dimensions and window
 CORPUS = {"wikipedia-sample": {"words": 10_000_000}}
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-READY = Path("ready.txt")
+READY = "wikipedia.txt"
 
 
 def run() -> None:
+    write_sentences(corpus_of(_job("cbow").tokens), Path(READY))
     for dimensions, window in SIZES:
         for kind in KINDS:
             job = _job(kind, dimensions=dimensions, window=window)
@@ -53,8 +54,6 @@ def _peer(job: Any) -> float:
     from gensim.models import FastText, Word2Vec
 
     corpus, ours = corpus_of(job.tokens), job.model
-    if not READY.exists():
-        write_sentences(corpus, READY)
     alike = {"vector_size": ours.width, "window": ours.window, "sg": not ours.is_cbow, "workers": 1}
     if ours.type.startswith("fasttext"):
         model = FastText(min_n=ours.min_n, max_n=ours.max_n, bucket=300_000, **alike)
@@ -62,5 +61,5 @@ def _peer(job: Any) -> float:
         model = Word2Vec(**alike)
     model.build_vocab_from_freq(corpus.counts)
     words = sum(corpus.counts.values())
-    epoch = processor_seconds(model.train, corpus_file=str(READY), total_words=words, epochs=1)
+    epoch = processor_seconds(model.train, corpus_file=READY, total_words=words, epochs=1)
     return epoch * ours.epochs

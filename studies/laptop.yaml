@@ -26,9 +26,10 @@ datasets:
 models:
   cbow: { dimensions: 100 }
   skipgram: { dimensions: 100 }
-  fasttext-cbow: { dimensions: 100 }
+  # The papers' rates suit far larger corpora. These were chosen by the probes.
+  fasttext-cbow: { dimensions: 100, learning_rate: 0.05, subsample: 0.0001 }
   fasttext-skipgram: { dimensions: 100 }
-  glove: { dimensions: 100, epochs: 15 }
+  glove: { dimensions: 100, epochs: 15, x_max: 10, learning_rate: 0.15 }
   elmo:
     replicates: 1
     characters: 16

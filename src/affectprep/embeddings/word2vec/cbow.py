@@ -14,6 +14,7 @@ import numpy as np
 from affectprep.compiled import inlined, kernel
 from affectprep.embeddings.word2vec.parts import Parts, coming_row
 from affectprep.embeddings.word2vec.sampling import Windows, joint_window
+from affectprep.embeddings.word2vec.settings import Word2VecSettings
 from affectprep.embeddings.word2vec.tiles import (
     Lesson,
     Model,
@@ -44,9 +45,9 @@ class Room(NamedTuple):
     steps: np.ndarray  # of each token on each target; at first the logits
 
 
-def shared_noise(window: int, negatives: int) -> int:
+def shared_noise(settings: Word2VecSettings) -> int:
     """Eight shared words stand for each token's five. Fewer cost accuracy on analogies."""
-    return 4 * max(2, round(2 * negatives / 5))
+    return 4 * max(2, round(2 * settings.negatives / 5))
 
 
 def shortest_reach(window: int) -> int:

@@ -70,10 +70,10 @@ class _Trainer:
         self.model = untrained(parts, settings.dimensions, self.rng, spare=hot * job.threads)
         self.hot_rows = hot_rows.HotRows(self.model.outputs, hot, job.threads)
         self.chances = sampling.chances_to_stay(frequencies, settings.subsample)
-        self.shared = self.method.shared_noise(settings.window, settings.negatives)
+        self.shared = self.method.shared_noise(settings)
         # Enough to give a rare word its share, and several times what one piece takes.
-        draws = max(64 * len(frequencies), 2 * PIECE * self.shared)
-        self.noise = sampling.noise_table(frequencies, draws, self.rng)
+        size = max(64 * len(frequencies), 8 * self._draws(PIECE))
+        self.noise = sampling.noise_table(frequencies, size, self.rng)
 
     def train(self) -> int:
         """All epochs. Returns the number of tokens read."""
@@ -90,7 +90,7 @@ class _Trainer:
         piece, shortest = self.pieces[number], self.method.shortest_reach(settings.window)
         windows = sampling.draw_windows(piece, self.chances, shortest, settings.window, seed)
         stayed = len(windows.words)
-        draws = (stayed // self.method.TOKENS_PER_DRAW + 1) * (self.shared + 4)
+        draws = self._draws(stayed)
         start = seed % (len(self.noise) - draws)
         rate, next_rate = self._rate(epoch, number), self._rate(epoch, number + 1)
         with self.hot_rows.copies() as first_copy:
@@ -107,6 +107,10 @@ class _Trainer:
             )
             self.method.train(self.model, windows, parts_of(windows.words, self.parts), lesson)
         return len(piece)
+
+    def _draws(self, tokens: int) -> int:
+        """The most noise words that so many tokens take."""
+        return (tokens // self.method.TOKENS_PER_DRAW + 1) * (self.shared + 4)
 
     def _rate(self, epoch: int, number: int) -> float:
         """At the start of a piece. It falls evenly with the tokens read."""

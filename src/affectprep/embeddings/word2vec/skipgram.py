@@ -14,6 +14,7 @@ import numpy as np
 from affectprep.compiled import inlined, kernel
 from affectprep.embeddings.word2vec.parts import Parts, coming_row
 from affectprep.embeddings.word2vec.sampling import Windows, joint_window
+from affectprep.embeddings.word2vec.settings import Word2VecSettings
 from affectprep.embeddings.word2vec.tiles import (
     Lesson,
     Model,
@@ -38,9 +39,14 @@ class Room(NamedTuple):
     steps: np.ndarray  # of each token on each target; at first the logits
 
 
-def shared_noise(window: int, negatives: int) -> int:
-    """24 stand for a token's 55 draws at a window of ten. Fewer cost accuracy on analogies."""
-    return 4 * max(6, round(6 * negatives * (window + 1) / 55))
+def shared_noise(settings: Word2VecSettings) -> int:
+    """24 stand for a token's 55 draws at a window of ten. Fewer cost accuracy on analogies.
+
+    More draws or a higher rate get more, so that no noise word takes a larger step than there.
+    """
+    draws = settings.negatives * (settings.window + 1)
+    rate = min(settings.learning_rate, 0.2)  # a bound on the work, as little converges beyond it
+    return 4 * max(6, round(6 * draws / 55 * rate / 0.025))
 
 
 def shortest_reach(window: int) -> int:
