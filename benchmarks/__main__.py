@@ -14,7 +14,8 @@ PARTS = ("text", "lstm", "ngrams", "word2vec", "glove", "study")
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+ROOT = Path(__file__).parents[1]  # jobs must run this checkout's code, whichever is installed
+os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(ROOT / "src")])
 if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())
 if hasattr(os, "sched_setaffinity"):
