@@ -13,6 +13,7 @@ from affectprep.simd import LANES, LINE, load, prefetch, spread, store, store_to
 
 u64 = np.uint64  # an unsigned index needs no test for being negative
 Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
+ROWS_AT_ONCE = 4 if LANES == 16 else 2  # each has four sums, and AVX2 has only sixteen registers
 
 
 class Model(NamedTuple):
@@ -48,14 +49,20 @@ def score(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, logits: 
     """`logits[:4, : len(targets)] = hidden[:4] @ outputs[targets].T`, for targets in fours."""
     for k in range(0, len(targets), 4):
         rows = targets[u64(k)], targets[u64(k + 1)], targets[u64(k + 2)], targets[u64(k + 3)]
-        for i in range(0, 4, 2):  # eight sums at a time, as AVX2 has only sixteen registers
-            upper = lower = _zeros()
+        for i in range(0, 4, ROWS_AT_ONCE):
+            a = b = c = d = _zeros()
             for column in range(0, outputs.shape[1], LANES):
                 vectors = _load_four(outputs, rows, column)
-                upper = _add_scaled(upper, vectors, load(hidden, i, column))
-                lower = _add_scaled(lower, vectors, load(hidden, i + 1, column))
-            store_totals(logits, i, k, upper)
-            store_totals(logits, i + 1, k, lower)
+                a = _add_scaled(a, vectors, load(hidden, i, column))
+                b = _add_scaled(b, vectors, load(hidden, i + 1, column))
+                if ROWS_AT_ONCE == 4:
+                    c = _add_scaled(c, vectors, load(hidden, 2, column))
+                    d = _add_scaled(d, vectors, load(hidden, 3, column))
+            store_totals(logits, i, k, a)
+            store_totals(logits, i + 1, k, b)
+            if ROWS_AT_ONCE == 4:
+                store_totals(logits, 2, k, c)
+                store_totals(logits, 3, k, d)
 
 
 @inlined
