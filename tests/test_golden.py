@@ -117,10 +117,10 @@ def test_no_output_changes_without_its_version(project, lexicons):
 @pytest.mark.parametrize(
     ("kind", "version", "first_vector"),
     [
-        ("cbow", 1, [-0.3843, 0.1454, 0.8202, 1.0854]),
-        ("skipgram", 1, [-0.3525, 0.2630, 0.6375, 1.1117]),
-        ("fasttext-cbow", 1, [-0.5745, -0.6926, 1.1067, 0.6602]),
-        ("fasttext-skipgram", 1, [-0.5688, -0.4927, 0.7519, 0.9287]),
+        ("cbow", 2, [-0.0798, 0.0030, 0.5659, 1.2807]),
+        ("skipgram", 2, [0.1148, 0.2558, 0.1379, 1.3136]),
+        ("fasttext-cbow", 2, [-0.6517, -0.5814, 1.1090, 0.5262]),
+        ("fasttext-skipgram", 2, [-0.4284, -0.5065, 0.6622, 1.0027]),
     ],
 )
 def test_nor_do_our_word_vectors_on_text_of_several_pieces(tmp_path, kind, version, first_vector):

@@ -9,11 +9,11 @@ from affectprep.costs import Cost
 from affectprep.embeddings.base import Trained, table_mb
 from affectprep.settings import Added
 
-WORK = {  # relative to gensim's CBOW; for the skip-grams, at a window of five
-    "cbow": {"gensim": 1, "numba": 0.35},
-    "skipgram": {"gensim": 3.4, "numba": 0.8},
-    "fasttext-cbow": {"gensim": 2.2, "numba": 1.15},
-    "fasttext-skipgram": {"gensim": 4.5, "numba": 0.95},
+MICROSECONDS = {  # for each word and epoch, at 100 dimensions and a window of ten
+    "cbow": {"gensim": 2.1, "numba": 0.4},
+    "skipgram": {"gensim": 14.5, "numba": 0.9},
+    "fasttext-cbow": {"gensim": 4.7, "numba": 0.8},
+    "fasttext-skipgram": {"gensim": 19.2, "numba": 1.15},
 }
 
 
@@ -53,10 +53,19 @@ class Word2VecSettings(Trained):
         return {"study"} if self.backend == "gensim" else set()
 
     def cost(self, words: int) -> Cost:
-        work = WORK[self.type][self.backend] * (1 if self.is_cbow else self.window / 5)
-        seconds = 2 + words * self.epochs * work * (1.3 + self.dimensions / 120) * 1e-6
+        seconds = 2 + words * self.epochs * self._microseconds() * 1e-6
         table = table_mb(words, self.min_count, self.dimensions)
-        return Cost(seconds, 500 + costs.block_mb(words) + 3 * table, table)
+        noise = table_mb(words, self.min_count, 64)
+        return Cost(seconds, 500 + costs.block_mb(words) + 3 * table + noise, table)
+
+    def _microseconds(self) -> float:
+        if self.backend == "gensim":  # much of its time goes on waiting, at any width
+            for_width, for_window = 0.6 + self.dimensions / 250, self.window / 10
+        else:  # its skip-gram has a least number of noise words, and more at a higher rate
+            for_width = 0.2 + self.dimensions / 125
+            for_window = max(1, self.window / 10 * self.learning_rate / 0.025)
+        each = MICROSECONDS[self.type][self.backend] * for_width
+        return each if self.is_cbow else each * for_window
 
 
 class FastTextSettings(Word2VecSettings):
@@ -71,4 +80,6 @@ class FastTextSettings(Word2VecSettings):
         return self
 
     def cost(self, words: int) -> Cost:
-        return super().cost(words) + Cost(0, 1.5 * self.dimensions, 0.075 * self.dimensions)
+        ngram_lists = table_mb(words, self.min_count, 250)
+        subwords = Cost(0, 1.5 * self.dimensions + ngram_lists, 0.075 * self.dimensions)
+        return super().cost(words) + subwords
