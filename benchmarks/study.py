@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import chdir
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -30,19 +31,22 @@ from benchmarks.text import SET_A_RECIPES, scripted_seconds
 
 
 def run() -> None:
-    Path("study").mkdir()
-    with chdir("study"):  # so that no other benchmark's jobs count as done
-        _compare()
+    peer: Counter[str] = Counter()
+    for model in ("cbow", "skipgram"):
+        Path(model).mkdir()
+        with chdir(model):  # so that no other benchmark's jobs count as done
+            _compare(model, peer)
 
 
-def _compare() -> None:
+def _compare(model: str, peer: Counter[str]) -> None:
+    """The script's text and classifiers take as long under either model, so they are timed once."""
     laptop = read_config(built_in_studies()["laptop"])
     config = {
         "name": "bench",
         "replicates": 1,
         "corpora": {"news-sample": {"words": 2_000_000}},
         "datasets": {"airline": laptop["datasets"]["airline"]},
-        "models": {"cbow": laptop["models"]["cbow"]},
+        "models": {model: laptop["models"][model]},
         "classifier_seeds": 1,
         "tables": {"main": {"recipes": SET_A_RECIPES[1:], "controls": False}},
     }
@@ -59,36 +63,45 @@ def _compare() -> None:
         rule = job.rule
         spent[rule if rule in ("embed", "classify") else "text"] += job.record()["seconds"]
 
-    (annotated,) = study.entries.annotated("corpus", "news-sample")
-    peer = Counter(
-        text=sum(scripted_seconds(list(read_documents(annotated.text[0].path))).values())
-    )
-    peer_scores = [_scripted(run, peer) for run in runs]
+    is_first, peer["embed"] = not peer, 0
+    if is_first:
+        (annotated,) = study.entries.annotated("corpus", "news-sample")
+        peer["text"] = sum(scripted_seconds(list(read_documents(annotated.text[0].path))).values())
+    peer_scores = []
+    for run in runs:
+        vectors = _gensim(run, peer)
+        peer_scores += [_keras(run, vectors, peer)] if is_first else []
 
-    times("14 recipes, CBOW on 2 M words, Airline: a script", ours, peer.total())
+    times(f"14 recipes, {model} on 2 M words, Airline: a script", ours, peer.total())
+    times("  without preprocessing", ours - spent["text"], peer.total() - peer["text"])
     for stage in ("text", "embed", "classify"):
         times(f"  of which {stage}", spent[stage], peer[stage])
     print(f"{'  of which start-up, scheduling and intervals':52}{ours - spent.total():10.1f} s")
-    results = Results(study)
-    our_scores = [results.of(cell).data["weighted_f1"] for cell in study.cells.values()]
-    figures("  mean weighted F1", np.mean(our_scores), np.mean(peer_scores))
+    if is_first:
+        results = Results(study)
+        our_scores = [results.of(cell).data["weighted_f1"] for cell in study.cells.values()]
+        figures("  mean weighted F1", np.mean(our_scores), np.mean(peer_scores))
 
 
-def _scripted(run: Run, spent: Counter[str]) -> float:
-    """The script's score for one recipe. It trains on our tokens, as its own are only a sample."""
+def _gensim(run: Run, spent: Counter[str]) -> Any:
+    """The script trains on our tokens, as its own are only a sample."""
     from gensim.models import Word2Vec
 
-    embedding = run.embedding
-    write_sentences(corpus_of(embedding.tokens), Path("corpus.txt"))
+    write_sentences(corpus_of(run.embedding.tokens), Path("corpus.txt"))
+    model, start = run.embedding.model, time.perf_counter()
+    options = {"vector_size": model.dimensions, "sg": model.type == "skipgram", "workers": 1}
+    vectors = Word2Vec(corpus_file="corpus.txt", **options).wv
+    spent["embed"] += time.perf_counter() - start
+    return vectors
+
+
+def _keras(run: Run, vectors: Any, spent: Counter[str]) -> float:
     splits, text = run.splits.load(), corpus_of([run.tokens]).whole()
     texts = [(text.ids[a:b] + 1).tolist() for a, b in pairwise(text.document_offsets)]
     parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
 
-    start = time.perf_counter()
-    size = embedding.model.dimensions
-    vectors = Word2Vec(corpus_file="corpus.txt", vector_size=size, workers=1).wv
-    trained = time.perf_counter()
-    table = np.array([vectors[w] if w in vectors else np.zeros(size) for w in ["", *text.types]])
+    start, unknown = time.perf_counter(), np.zeros(vectors.vector_size)
+    table = np.array([vectors[w] if w in vectors else unknown for w in ["", *text.types]])
     given = keras_peer.train(texts, table, splits.labels, parts, run.classifier.model_dump())
-    spent.update(embed=trained - start, classify=time.perf_counter() - trained)
+    spent["classify"] += time.perf_counter() - start
     return scores(splits.labels[parts[2]], (given[:, 0] > 0.5).astype(int))["weighted_f1"]

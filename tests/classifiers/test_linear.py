@@ -10,6 +10,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from affectprep.classifiers.base import Fold, Texts
 from affectprep.classifiers.linear import Linear, Ngrams
 from affectprep.classifiers.linear.terms import keys_of, terms_of
+from affectprep.errors import UserError
 from affectprep.text import engine
 from affectprep.text.recipes import RECIPES
 from affectprep.text.tokenizer import tokenize
@@ -88,6 +89,14 @@ def test_ngrams_finds_the_words_of_raw_text_between_its_marks(lexicons):
     assert words(ngrams, "So (good)!") == words(ngrams, "So ( good ) !")
     assert good in words(ngrams, "good!") - words(ngrams, "Good!")
     assert good not in words(Linear(type="linear-svc"), "good!")
+
+
+def test_an_empty_text_gets_the_bias_and_a_dataset_of_them_is_refused():
+    ngrams = Ngrams()
+    weights, nothing = fit(ngrams, arbitrary(3))[0].weights, Texts(tokenize([""] * 300))
+    assert (ngrams.scores(weights, ngrams.encode(nothing), ROWS[:1]) == weights["bias"]).all()
+    with pytest.raises(UserError, match="leaves no word"):
+        fit(ngrams, arbitrary(3), texts=nothing)
 
 
 def test_the_keys_that_exports_hold_stay_the_same():

@@ -9,8 +9,7 @@ from affectprep.report.grid import Grid, Value, comma_separated, markdown
 from affectprep.report.latex import latex
 from affectprep.report.page import write_report
 from affectprep.report.sizes import sizes
-from affectprep.store.building import cells
-from affectprep.study import ledger
+from affectprep.study import cells, ledger
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from affectprep.study.results import Results
@@ -137,9 +136,10 @@ def test_the_sizes_name_every_departure(tmp_path, monkeypatch):
     rows = {
         row[0]: row[1:] for row in sizes(Results(Plan.of(tiny.ROOT / "studies/laptop.yaml"))).rows
     }
-    assert rows["lstm"] == ["units 32, learning_rate 0.004", "learning_rate 0.001"]
-    assert rows["cbow on wikipedia-sample"][0] == "backend numba, dimensions 100, window 10"
-    assert rows["linear-svc"] == ["the same", "the same"]
+    assert "pooling mean-max" in rows["lstm"][0]
+    assert "pooling last" in rows["lstm"][1]
+    assert rows["cbow on wikipedia-sample"][0] == "dimensions 100, window 10"
+    assert rows["tuned-svc"] == ["the same", "the same"]
 
 
 def test_a_cell_of_other_settings_counts_as_missing(finished):

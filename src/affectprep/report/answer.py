@@ -69,7 +69,7 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
     if found.over_random and found.is_weak:
         return f"no recommendation for {model}", (
             f"Its vectors lead random ones by only {_points(found.over_random)}, so they are too"
-            " weak to carry one. Give it a larger corpus, or one more like this text."
+            " weak to carry one. It needs vectors from more text, or from text more like this."
         )
     if found.recommended:
         return f"use {choice}", evidence

@@ -5,6 +5,7 @@ from typing import Any
 
 from affectprep.report import published
 from affectprep.report.grid import Grid, Item
+from affectprep.study.config import default_classifier
 from affectprep.study.results import Results
 from affectprep.study.tables import CONTROL
 
@@ -57,8 +58,9 @@ def _corpus_size(results: Results, name: str) -> str:
 
 
 def _differences(ours: Any) -> list[str]:
-    """The settings that are not the defaults, and then those defaults."""
-    defaults = dict(type(ours)(type=ours.type))
+    """The settings that are not the papers' or the defaults, and then those."""
+    usual = default_classifier("lstm-paper") if ours.type == "lstm" else type(ours)(type=ours.type)
+    defaults = dict(usual) | {"type": ours.type}
     changed = [key for key, value in ours if value != defaults[key] and key not in LEFT_OUT]
     return [
         ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)

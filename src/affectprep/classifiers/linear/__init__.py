@@ -52,6 +52,9 @@ class Linear(Classifier[Any]):
         return Fitted(learnt | fitted.weights, fitted.facts | {"features": len(learnt["keys"])})
 
     def scores(self, weights: Weights, x: Any, rows: np.ndarray) -> np.ndarray:
+        from affectprep.classifiers.linear import tfidf
+
+        weights = tfidf.by_keys(weights)
         return decide(weights, self._features(weights, x, rows))
 
     def cost(self, size: Size) -> Cost:

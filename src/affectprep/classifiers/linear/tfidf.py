@@ -6,6 +6,7 @@ from scipy.sparse import csr_matrix
 from affectprep.classifiers.base import Weights
 from affectprep.classifiers.linear.terms import OF_CHARACTERS, Terms, keys_of
 from affectprep.compiled import kernel
+from affectprep.errors import UserError
 from affectprep.files import unpack_words
 
 f32, u64 = np.float32, np.uint64
@@ -19,29 +20,35 @@ def learn(terms: Terms, rows: np.ndarray) -> Weights:
     texts = np.zeros(len(every), np.int32)
     _tally(terms.counts(rows, every, len(every)).indices, texts)
     kept = texts >= np.where(terms.keys < OF_CHARACTERS, 1, FEWEST_TEXTS)
+    if not kept.any():
+        raise UserError("the recipe leaves no word in any training text.")
     idf = 1 + np.log((1 + len(rows)) / (1 + texts[kept]))
     return {"keys": terms.keys[kept], "idf": idf.astype(f32)}
 
 
 def counted(learnt: Weights, terms: Terms, rows: np.ndarray) -> csr_matrix:
-    keys = _keys(learnt)
-    places, columns = np.searchsorted(terms.keys, keys), np.full(len(terms.keys) + 1, -1)
-    is_met = np.append(terms.keys, u64(0))[places] == keys
-    columns[places[is_met]] = np.flatnonzero(is_met)
-    return terms.counts(rows, columns[:-1], len(keys))
+    keys = learnt["keys"]
+    columns = np.searchsorted(keys, terms.keys)
+    is_known = keys.take(columns, mode="clip") == terms.keys
+    return terms.counts(rows, np.where(is_known, columns, -1), len(keys))
 
 
 def weighted(learnt: Weights, counts: csr_matrix, sublinear: bool) -> csr_matrix:
     """In place. The words' part of a row gets unit length, and so does the characters'."""
-    words = np.count_nonzero(_keys(learnt) < OF_CHARACTERS)
+    words = np.searchsorted(learnt["keys"], OF_CHARACTERS)
     idf = learnt["idf"].astype(f32, copy=False)
     _weigh(counts.data, counts.indices, counts.indptr, idf, words, sublinear)
     return counts
 
 
-def _keys(learnt: Weights) -> np.ndarray:
-    """An export of format 1 has the words themselves."""
-    return learnt["keys"] if "keys" in learnt else keys_of(unpack_words(learnt["words"]))
+def by_keys(weights: Weights) -> Weights:
+    """An export of format 1 has the words themselves, in another order."""
+    if "keys" in weights:
+        return weights
+    keys = keys_of(unpack_words(weights["words"]))
+    order, idf = np.argsort(keys), weights["idf"]
+    moved = {"keys": keys[order], "weights": weights["weights"][order]}
+    return weights | moved | {"idf": idf[order] if len(idf) else idf}
 
 
 @kernel
