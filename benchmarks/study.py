@@ -101,7 +101,8 @@ def _keras(run: Run, vectors: Any, spent: Counter[str]) -> float:
     parts = [splits.rows(0, role) for role in (TRAIN, VALIDATION, TEST)]
 
     start, unknown = time.perf_counter(), np.zeros(vectors.vector_size)
-    table = np.array([vectors[w] if w in vectors else unknown for w in ["", *text.types]])
+    known = dict(zip(vectors.index_to_key, vectors.vectors, strict=True))
+    table = np.array([known.get(word, unknown) for word in ["", *text.types]])
     given = keras_peer.train(texts, table, splits.labels, parts, run.classifier.model_dump())
     spent["classify"] += time.perf_counter() - start
     return scores(splits.labels[parts[2]], (given[:, 0] > 0.5).astype(int))["weighted_f1"]

@@ -117,7 +117,7 @@ def test_resamples_are_independent_draws_with_replacement():
 def test_tests_equal_scipys_and_statsmodels():
     values = np.array([1.0, 2.5, 1.2, 0.3])
     estimate, theirs = (
-        Sample.of(values, np.zeros(10), {"set": 100}, "cbow").estimate(),
+        Sample.of(values, np.zeros(10), {"set": 10**6}, "cbow").estimate(),
         stats.ttest_1samp(values, 0),
     )
     assert (estimate.low, estimate.high) == pytest.approx(theirs.confidence_interval())
@@ -172,8 +172,13 @@ def test_replicates_with_folds_of_their_own_choose_apart_and_are_scored_row_by_r
     assert found.runs.tolist() == [[0, 0, 1, 1]] * 2
 
 
+def test_runs_that_agree_on_every_row_may_still_differ_on_three_in_as_many():
+    same = Sample.of(np.array([80.0]), np.arange(2000.0), {"set": 100}, None)
+    assert (same - same).estimate().high == pytest.approx(3, rel=0.03)
+
+
 def test_each_model_brings_its_own_degrees_of_freedom():
-    values, rest = np.array([1.0, 2, 3]), (np.zeros(5), {"set": 100})
+    values, rest = np.array([1.0, 2, 3]), (np.zeros(5), {"set": 10**6})
     apart = mean([Sample.of(values, *rest, model) for model in "abcde"]).estimate()
     together = mean([Sample.of(values, *rest, "a")] * 5).estimate()
     assert (apart.freedom, together.freedom) == pytest.approx((10, 2))

@@ -34,7 +34,7 @@ class Planted(Results):
         )
         replicates = 70 + score - 5 * (row == "random") + rng.normal(0, self.noise / 10, count)
         again = rng.normal(0, self.noise, 200)
-        return Sample.of(replicates, again, {dataset: 1000}, cell.runs[0].chance)
+        return Sample.of(replicates, again, {dataset: 10_000}, cell.runs[0].chance)
 
 
 def verdicts(score, **options):
@@ -109,9 +109,10 @@ def test_a_difference_within_the_band_is_negligible(gain, verdict):
 def test_a_lead_over_several_is_negligible_only_if_that_over_the_best_is():
     def verdict(stop, stem):
         gains = {"stop": stop, "stem": stem, "spell": -3, "punc": -3, "pos": -3}
-        return verdicts(lambda cell: gains.get(cell.row, 0), noise=0.05)["neg-is-best"].verdict
+        found = verdicts(lambda cell: gains.get(cell.row, 0), noise=0.05)["neg-is-best"]
+        return found.verdict, found.against
 
-    assert (verdict(0, -3), verdict(0, 3)) == ("negligible", "contradicted")
+    assert (verdict(0, -3), verdict(0, 3)) == (("negligible", "stop"), ("contradicted", "stem"))
 
 
 def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
@@ -129,6 +130,28 @@ def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
     assert "table9-lstm-paper" not in results.study.tables  # no claim is about it
     said = dict(answer(results, list(found.values())))["Where lstm-paper disagrees:"]
     assert "Set A on the corpus beats basic: supported above, but contradicted under" in said
+
+
+def test_a_second_classifier_is_not_asked_about_what_it_replaces():
+    news = {"says": "", "better": "table5/basic", "worse": "table6/basic"}
+    post = {"says": "", "better": "table9/post", "worse": "table9/basic"}
+    found = verdicts(
+        lambda cell: 0, second_classifier="ngrams", claims={"news": news, "post": post}
+    )
+    assert [verdict.second is None for verdict in found.values()] == [True, False]
+
+
+def test_a_claim_about_random_vectors_can_fail():
+    claim = {"says": "", "better": "table7/basic", "worse": "table7/random"}
+    found = verdicts(lambda cell: 9 * (cell.row == "random"), claims={"vectors": claim})
+    assert found["vectors"].verdict == "contradicted"
+
+
+def test_the_bound_on_a_gain_covers_the_rows_that_were_not_chosen(project):
+    table = LINEAR["tables"]["main"] | {"recipes": ["stem", "punc", "stop"]}
+    results = tiny.run(tiny.config(tables={"main": table}, claims={}))
+    highs = [results.gain(cell).high for cell in results.plan.cells_of("main")[1:4]]
+    assert answer(results, [])[0][1].endswith(f"gains more than {max(highs):.1f}.")
 
 
 def test_a_second_classifier_without_vectors_is_asked_only_about_the_labelled_data(project):

@@ -87,7 +87,9 @@ class Sample:
         # degrees of freedom. So for those, the seeds count as more than they seem.
         doubted = seeds * (1 + DOUBT / seed_freedom)
         freedom = _freedom([(doubted, seed_freedom), (rows, row_freedom)])
-        return Estimate(self.value, sqrt(seeds + rows), freedom)
+        # Where no row differs, no resample does. By the rule of three, 3 in N still may.
+        least = 150 / sum(self.rows.values()) if self.rows else 0
+        return Estimate(self.value, max(sqrt(seeds + rows), least), freedom)
 
 
 def _freedom(parts: Sequence[tuple[float, float]]) -> float:

@@ -73,10 +73,9 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
         )
     if found.recommended:
         return f"use {choice}", evidence
-    if unchanged:
-        return f"nothing beats {baseline}, with {model}", evidence
-    bound = f"Any gain is at most {found.gain.high:.1f} points." if found.gain.high > 0 else ""
-    return f"nothing clearly beats {baseline}, with {model}", f"{evidence} {bound}".rstrip()
+    if found.most is not None and found.most > 0:
+        evidence += f" By their intervals, none of the recipes gains more than {found.most:.1f}."
+    return f"nothing clearly beats {baseline}, with {model}", evidence
 
 
 def _choice(results: Results, cell: Cell) -> str:
@@ -111,7 +110,10 @@ def _said(found: claims.Verdict) -> str:
     only = f" (for {', '.join(found.models)} only)" if found.models and found.left_out else ""
     says = f"{found.claim.says.rstrip('.')}{only}"
     if not found.estimate:
-        return says
+        reasons = "; ".join(f"{model}: {why}" for model, why in found.left_out.items())
+        return f"{says}? " + (
+            "Not run." if set(found.left_out.values()) == {"not run"} else f"{reasons}."
+        )
     against = f" against {found.against}" if found.against else ""
     measured = f"The difference{against} is {_points(found.estimate)}"
     return {
@@ -123,17 +125,20 @@ def _said(found: claims.Verdict) -> str:
 
 
 def _disputes(second: str, verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
-    compared = [v for v in verdicts if v.estimate and v.second and v.second.estimate]
+    asked = [(found, found.second) for found in verdicts if found.estimate and found.second]
     disputed = [
-        f"{v.claim.says.rstrip('.')}: {v.verdict} above, but {v.second.verdict} under {second},"
-        f" at {_points(v.second.estimate)}."
-        for v in compared
-        if v.is_disputed and v.second and v.second.estimate
+        f"{found.claim.says.rstrip('.')}: {found.verdict} above, but {twin.verdict} under {second},"
+        f" at {_points(twin.estimate)}"
+        + ("." if twin.models in (found.models, [second]) else f", for {', '.join(twin.models)}.")
+        for found, twin in asked
+        if found.is_disputed and twin.estimate
     ]
     if disputed:
         yield f"Where {second} disagrees:", "\n".join(disputed)
-    elif compared:
-        yield f"{second} agrees.", f"Claims that it was asked: {len(compared)} of {len(verdicts)}."
+    if second:
+        tested = sum(twin.estimate is not None for _, twin in asked)
+        agreed = f"It gives the same verdict on {tested - len(disputed)}." if tested else ""
+        yield f"{second} could test {tested} of the {len(verdicts)} claims.", agreed
 
 
 def _tables(results: Results) -> Iterator[tuple[str, str]]:

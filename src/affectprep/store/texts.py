@@ -111,7 +111,7 @@ class RawText(Entry):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Split(Entry):
-    stage, rule, version = "splits", "split", 2
+    stage, rule, version = "splits", "split", 3
 
     text: RawText
     folds: int

@@ -20,6 +20,7 @@ class Verdict:
     p_value: float | None = None  # of its direction, after Holm's correction
     p_negligible: float | None = None  # of its lying within the band, likewise
     against: str = ""  # under `each`, the row that decides
+    leads: dict[str, Estimate] = field(default_factory=dict)  # over each rival
     models: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # models, and why
     second: "Verdict | None" = None  # under the second classifier
@@ -31,12 +32,16 @@ class Verdict:
 
 
 def judge(results: Results) -> list[Verdict]:
-    first, second = (
-        decide([_measure(results, name, claim) for name, claim in claims.items()])
-        for claims in (results.study.claims, twin_claims(results.study))
+    claims, twins = results.study.claims, twin_claims(results.study)
+    first = decide([_measure(results, name, claim) for name, claim in claims.items()])
+    # In a family of the same size, so that only the classifier can make the verdicts differ.
+    second = decide(
+        [_measure(results, n, twins[n]) if n in twins else Verdict(n, claims[n]) for n in claims]
     )
-    twins = {verdict.name: verdict for verdict in second}
-    return [replace(verdict, second=twins.get(verdict.name)) for verdict in first]
+    return [
+        replace(verdict, second=twin if verdict.name in twins else None)
+        for verdict, twin in zip(first, second, strict=True)
+    ]
 
 
 def decide(verdicts: list[Verdict]) -> list[Verdict]:
@@ -48,7 +53,14 @@ def decide(verdicts: list[Verdict]) -> list[Verdict]:
         if found.verdict == UNTESTED:
             return found
         verdict = found.verdict if direction < 1 - LEVEL else UNDECIDED
-        verdict = NEGLIGIBLE if band < 1 - LEVEL else verdict
+        if band < 1 - LEVEL:
+            rival, estimate = min(
+                found.leads.items(), key=lambda lead: lead[1].p_below(found.claim.band)
+            )
+            verdict, found = (
+                NEGLIGIBLE,
+                replace(found, estimate=estimate, against=found.against and rival),
+            )
         return replace(found, verdict=verdict, p_value=direction, p_negligible=band)
 
     return list(map(decided, verdicts, directions, bands))
@@ -72,7 +84,7 @@ def weigh(name: str, claim: Claim, estimates: dict[str, Estimate]) -> Verdict:
         rivals * min(estimate.p_below(claim.band) for estimate in estimates.values()),
     )
     against = row if claim.each else ""
-    return Verdict(name, claim, verdict, estimates[row], p_value, p_negligible, against)
+    return Verdict(name, claim, verdict, estimates[row], p_value, p_negligible, against, estimates)
 
 
 def gain_over_random(results: Results, table: str, model: str) -> Estimate | None:
@@ -93,11 +105,12 @@ def _measure(results: Results, name: str, claim: Claim) -> Verdict:
     ]
     models = [side.models or shared_models for side in sides]
 
+    is_gated = not any(RANDOM in side.all_rows for side in sides)  # or it could never fail
     left_out = {
         model: reason
         for side, candidates, names in zip(sides, models, datasets, strict=True)
         for model in candidates
-        if (reason := _unfit(results, side, model, names))
+        if (reason := _unfit(results, side, model, names, is_gated))
     }
     models = [[model for model in candidates if model not in left_out] for candidates in models]
     if not all(models):
@@ -113,16 +126,15 @@ def _measure(results: Results, name: str, claim: Claim) -> Verdict:
     return replace(weigh(name, claim, estimates), models=used, left_out=left_out)
 
 
-def _unfit(results: Results, side: Side, model: str, datasets: list[str]) -> str:
+def _unfit(results: Results, side: Side, model: str, datasets: list[str], is_gated: bool) -> str:
     samples = results.samples(side.table, [model], side.all_rows, datasets)
     if not samples:
         return "not run"
     if not samples[0].estimate().has_interval:
         return "one replicate"
     settings = results.study.models.get(model)
-    if results.cell(side.table, model, RANDOM, datasets[0]) and not (
-        settings and settings.pretrained
-    ):
+    has_control = results.cell(side.table, model, RANDOM, datasets[0])
+    if is_gated and has_control and not (settings and settings.pretrained):
         gain = gain_over_random(results, side.table, model)
         if gain is None:
             return "its control is not run"

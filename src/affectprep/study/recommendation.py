@@ -20,6 +20,7 @@ class Recommendation:
     folds: tuple[int, int]  # in how many it was the best, of how many
     score: Sample  # on test rows
     gain: Estimate  # over the baseline
+    most: float | None  # the highest upper end of any other row's gain
     learned: bool  # whether it tells the classes apart better than any guess, beyond chance
     over_random: Estimate | None  # the baseline's lead over random vectors
 
@@ -73,6 +74,7 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
             evaluate(candidates, metric),
             evaluate(baseline.candidates, metric).samples[metric],
         )
+        gains = map(results.gain, rows.values())
         row, count = Counter(name.split()[0] for name in best.choices).most_common(1)[0]
         return Recommendation(
             rows[row],
@@ -80,6 +82,7 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
             (count, len(best.choices)),
             best.samples[metric],
             (best.samples[metric] - base).estimate(),
+            max((gain.high for gain in gains if gain and gain.has_interval), default=None),
             learned(best),
             (base - evaluate(random.candidates).samples[metric]).estimate() if random else None,
         )

@@ -11,11 +11,20 @@ def twin_claims(study: Study) -> dict[str, Claim]:
     twins = {}
     for name, claim in study.claims.items() if study.second_classifier else ():
         better, worse = _twin_side(study, claim.better), _twin_side(study, claim.worse)
-        # Without its vectors, one model is the same as another.
-        same_models = claim.better.models == claim.worse.models
-        if better and worse and (_reads_vectors(study) or same_models):
+        if better and worse and not _is_about_what_it_replaces(study, claim):
             twins[name] = claim.model_copy(update={"better": better, "worse": worse})
     return twins
+
+
+def _is_about_what_it_replaces(study: Study, claim: Claim) -> bool:
+    """Then its twin would compare a run with itself."""
+
+    def replaced(side: Side) -> object:
+        table = study.cell_table(side.table)
+        vectors = study.corpus_of(table), side.models
+        return table.classifier if _reads_vectors(study) else (table.classifier, vectors)
+
+    return replaced(claim.better) != replaced(claim.worse)
 
 
 def with_twin_tables(study: Study) -> Study:

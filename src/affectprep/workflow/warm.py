@@ -9,7 +9,6 @@ import logging
 import os
 import pickle
 import runpy
-import signal
 import sys
 import traceback
 from contextlib import suppress
@@ -27,9 +26,8 @@ affectprep.workflow.jobs scipy.special
 
 def serve(connection: Connection) -> None:
     """Answers each job with its process's number, and later with its exit code."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the job
-    _load()
-    with suppress(EOFError, ConnectionError):  # Snakemake has ended
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):  # Snakemake is ending
+        _load()
         while True:
             request = connection.recv_bytes()
             if not (job := os.fork()):
@@ -50,13 +48,13 @@ def _load() -> None:
 def _run(request: bytes) -> NoReturn:
     code = 1
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         script, snakemake = pickle.loads(request)
         os.environ["TMPDIR"] = snakemake.tmpdir
         runpy.run_path(script, {"snakemake": snakemake}, "__main__")
         code = 0
-    except (SystemExit, KeyboardInterrupt):
-        pass  # it has said why
+    except (SystemExit, KeyboardInterrupt) as stop:
+        if isinstance(message := getattr(stop, "code", None), str):
+            print(message, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
     finally:
