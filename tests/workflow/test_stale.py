@@ -13,6 +13,7 @@ from affectprep.cli.report import report
 from affectprep.cli.storage import prune
 from affectprep.errors import UserError
 from affectprep.files import file_digest, read_json, write_json
+from affectprep.sources.own import read_own
 from affectprep.study.plan import Plan
 from tests import tiny
 from tests.tiny import snakemake
@@ -125,7 +126,9 @@ def test_a_damaged_embedding_is_mended_as_the_message_says(finished):
     assert tiny.planned()["embed"] == 1
     snakemake(CELL)
     tiny.command("affectprep", "export", CELL)
-    assert affectprep.load_model("model").predict(["The film was good"]) == ["positive"]
+    texts, stored = [row.text for row in read_own(Path("reviews.csv")).rows], run.predictions()
+    again = affectprep.load_model("model").scores([texts[row] for row in stored.row])
+    assert again == pytest.approx(stored.scores, abs=1e-5)
 
 
 def test_a_classifier_is_never_exported_with_other_vectors_than_it_learned_on(finished):

@@ -144,7 +144,7 @@ def test_a_cell_of_the_paper_plans_its_own_chain_and_nothing_of_the_default(tmp_
         "apply": 33,
         "cooccur": 32,
         "embed": 3,
-        "classify": 3,
+        "classify": 6,
         "cell": 1,
     }
     assert planned("results/paper/cells/table7/glove/post/imdb.json", *options) == expected
@@ -154,7 +154,7 @@ def test_a_cell_of_the_paper_plans_its_own_chain_and_nothing_of_the_default(tmp_
 
 def test_the_rules_keep_their_names_and_docstrings(project):
     listed = snakemake("--list-rules").stdout
-    assert re.search(r"(?m)^fetch\n +Download and verify", listed)
+    assert re.search(r"(?m)^fetch \(Download and verify", listed)
     assert {"embed_gpu", "features_gpu", "classify_tpu", "measure", "probe", "cell"} < set(
         listed.split()
     )

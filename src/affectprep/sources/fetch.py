@@ -30,7 +30,7 @@ def fetch(source: Source) -> Path:
     at_hand = {} if source.fingerprint else files_at_hand(source)
     routes = _routes(source)
     if at_hand:
-        routes = {str(next(iter(at_hand.values())).parent): partial(_link_all, at_hand)}
+        routes = {str(next(iter(at_hand.values())).parent): partial(_take_all, at_hand)}
     with FileLock(f"{folder}.lock"):
         with suppress(UserError):
             if not at_hand or files_digest(at_hand) == content_digest(folder):
@@ -88,9 +88,11 @@ def _from_conda(source: Source, folder: Path) -> None:
         _from_mirror(str(conda.mirror()), source, folder)
 
 
-def _link_all(files: dict[str, Path], source: Source, folder: Path) -> None:
+def _take_all(files: dict[str, Path], source: Source, folder: Path) -> None:
+    """A mirror's are copied, so that damage to the store leaves them whole."""
     for name, file in files.items():
-        link(file, folder / name)
+        (folder / name).parent.mkdir(exist_ok=True)
+        (link if file.is_relative_to(by_hand()) else shutil.copyfile)(file, folder / name)
 
 
 def _from_mirror(mirror: str, source: Source, folder: Path) -> None:
