@@ -19,7 +19,9 @@ TRAINING = {"embed", "classify"}
 
 def test_a_whole_study_and_its_reruns(project, finished_template):
     done = tiny.command("snakemake", "--cores", "32")
-    assert re.search(r"(?s)\| cbow +\| post .*The results are in results/tiny", done.stdout)
+    assert re.search(
+        r"(?s)\| cbow +\| post .*  Post helps.*The results are in results/tiny", done.stdout
+    )
     assert int(re.search(r"Provided cores: (\d+)", done.output)[1]) <= os.cpu_count()
     scores = Path("results/tiny/scores.csv").read_text()
     for row in csv.DictReader(scores.splitlines()):  # the same as in another process and folder

@@ -15,9 +15,11 @@ from affectprep.study.tables import RANDOM, Scores
 def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
     """Paragraphs, each with its opening words apart. Several lines are a list."""
     found = [part for given in advice(results) for part in _advice(results, given)]
-    found += _verdicts(verdicts)
-    found += _disputes(results.study.second_classifier, verdicts)
-    return found or list(_tables(results))
+    return found + on_claims(results, verdicts) or list(_tables(results))
+
+
+def on_claims(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
+    return [*_verdicts(verdicts), *_disputes(results.study.second_classifier, verdicts)]
 
 
 def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
@@ -116,11 +118,13 @@ def _said(found: claims.Verdict) -> str:
         )
     against = f" against {found.against}" if found.against else ""
     measured = f"The difference{against} is {_points(found.estimate)}"
+    is_near = found.estimate.low > -found.claim.margin or found.estimate.high < -found.claim.margin
+    doubt = ", which could be chance among so many comparisons" if is_near else ""
     return {
         claims.SUPPORTED: f"{says}. {measured}.",
         claims.CONTRADICTED: f"{says}? No. {measured}.",
         claims.NEGLIGIBLE: f"{says}? {measured}, within {found.claim.band:g} either way.",
-        claims.UNDECIDED: f"{says}? {measured}.",
+        claims.UNDECIDED: f"{says}? {measured}{doubt}.",
     }[found.verdict]
 
 
@@ -162,5 +166,8 @@ def _tables(results: Results) -> Iterator[tuple[str, str]]:
 
 
 def _points(gain: Estimate) -> str:
-    interval = f" (95% interval {gain.low:+.1f} to {gain.high:+.1f})" if gain.has_interval else ""
-    return f"{gain.value:+.1f} points{interval}"
+    """With a second decimal where the first would show an end of the interval as zero."""
+    if not gain.has_interval:
+        return f"{gain.value:+.1f} points"
+    form = "+.2f" if min(abs(gain.low), abs(gain.high)) < 0.05 else "+.1f"
+    return f"{gain.value:{form}} points (95% interval {gain.low:{form}} to {gain.high:{form}})"

@@ -4,16 +4,20 @@ import inspect
 from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
+from textwrap import indent
 from types import MappingProxyType
 from typing import Any
 
 from affectprep.costs import START, Cost
 from affectprep.errors import UserError, unknown
+from affectprep.report.answer import on_claims
 from affectprep.store.entry import Entry
 from affectprep.store.stages import STAGES
 from affectprep.study.cells import CELL_COST, Cell
+from affectprep.study.claims import judge
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
+from affectprep.study.results import Results
 
 
 class Workflow:
@@ -102,10 +106,14 @@ class Workflow:
         return [file for table in self.plan.default_tables for file in self.plan.table_files(table)]
 
     def summary(self) -> str:
-        """The first table that is finished, and where the rest is."""
+        """The first table that is finished, the verdicts, and where the rest is."""
         ledger = Ledger(self.plan)
         tables = [ledger.files_of(n)[0] for n in self.plan.study.tables if ledger.is_finished(n)]
         shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables[:1]]
+        if ledger.is_finished("claims") and all(map(ledger.has_cell, self.plan.default_cells)):
+            results = Results(self.plan)
+            for opening, lines in on_claims(results, judge(results)):
+                shown += [opening, indent(lines, "  "), ""]
         where = f"The results are in {self.folder}."
         if ledger.is_finished("report"):
             where += f" Open {self.folder / 'report.html'}."
