@@ -147,9 +147,8 @@ def _predict(model: Model, windows: Windows, lesson: Lesson, room: Room, start: 
             as_true = abs(places - i) < 1
             slope = gradient(load(steps, i, k), as_true, as_noise * (places >= 4), lesson.certain)
             store(steps, i, k, rate * slope)
-    for k in range(0, lesson.shared, 4):
-        fetch_four(model.outputs, lesson.noise, draw + 2 * lesson.shared + k)
-    learn(hidden, model.outputs, targets, steps)
+    coming = lesson.noise[draw + 2 * lesson.shared : draw + 3 * lesson.shared]
+    learn(hidden, model.outputs, targets, steps, coming)
 
 
 @inlined

@@ -76,7 +76,8 @@ def _train_four(
     first, end = joint_window(windows, start, start + 4)
     seen = end - first
     noisy = (seen + lesson.shared + 2) // 4 * 4 - seen
-    draw = start // TOKENS_PER_DRAW * (lesson.shared + 4)
+    drawn = lesson.shared + 4
+    draw = start // TOKENS_PER_DRAW * drawn
     targets = room.targets[: seen + noisy]
     for k in range(seen):
         targets[u64(k)] = windows.words[u64(first + k)]
@@ -85,11 +86,11 @@ def _train_four(
     use_own_copies(targets, lesson)
 
     score(room.hidden, model.outputs, targets, room.steps)
-    next_draw = draw + lesson.shared + 4  # each four that this draw serves fetches a share of it
-    for k in range(start % TOKENS_PER_DRAW, lesson.shared + 4, TOKENS_PER_DRAW):
-        fetch_four(model.outputs, lesson.noise, next_draw + k)
     _logits_to_steps(windows, lesson, room.steps, start, first, end, noisy)
-    learn(room.hidden, model.outputs, targets, room.steps)
+    # Each four that this draw serves fetches its share of the next draw.
+    share = drawn // (TOKENS_PER_DRAW // 4)
+    coming = draw + drawn + start % TOKENS_PER_DRAW // 4 * share
+    learn(room.hidden, model.outputs, targets, room.steps, lesson.noise[coming : coming + share])
     add_to_parts(model.inputs, parts, start, start + 4, room.hidden)
 
 

@@ -72,10 +72,17 @@ def gradient(logits: Any, as_true: Any, as_noise: Any, certain: float) -> Any:
 
 
 @inlined
-def learn(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, steps: np.ndarray) -> None:
+def learn(
+    hidden: np.ndarray,
+    outputs: np.ndarray,
+    targets: np.ndarray,
+    steps: np.ndarray,
+    coming: np.ndarray,
+) -> None:
     """`outputs[targets] += steps.T @ hidden`, and `hidden` becomes `steps @ outputs[targets]`.
 
     Each row is loaded after the last was stored, so a word may be a target more than once.
+    The `coming` rows are fetched meanwhile, a little at a time: a burst would stall the core.
     """
     for column in range(0, outputs.shape[1], LANES):
         vectors, changes = _load_four(hidden, (0, 1, 2, 3), column), _zeros()
@@ -88,6 +95,8 @@ def learn(hidden: np.ndarray, outputs: np.ndarray, targets: np.ndarray, steps: n
             target += factors[2] * vectors[2]
             target += factors[3] * vectors[3]
             store(outputs, targets[k], column, target)
+        for k in range(len(coming)):
+            prefetch(outputs, coming[k], column)
         store(hidden, 0, column, changes[0])
         store(hidden, 1, column, changes[1])
         store(hidden, 2, column, changes[2])
