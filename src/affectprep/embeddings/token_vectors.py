@@ -69,10 +69,12 @@ class Streamed:
         return cls(tokens.words(), features, np.maximum(np.diff(tokens.document_offsets), 1))
 
     def batch(self, rows: np.ndarray) -> Batch:
-        texts = [self.texts[row] for row in rows]
+        """The table is in the dataset's order, as a stored one is, so dropout treats both alike."""
+        distinct, places = np.unique(rows, return_inverse=True)
+        texts = [self.texts[row] for row in distinct]
         table = with_placeholder(self.features(texts).astype(np.float16))  # as if stored
         offsets = offsets_of(np.array([len(text) for text in texts]))
-        return Lookup.of(table, np.arange(offsets[-1]), offsets).batch(np.arange(len(rows)))
+        return Lookup.of(table, np.arange(offsets[-1]), offsets).batch(places)
 
 
 def with_placeholder(table: np.ndarray) -> np.ndarray:
