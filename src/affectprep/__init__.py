@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from affectprep.api import Preprocessor, load_model, read_scores
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Preprocessor", "load_model", "read_scores"]
 
 
