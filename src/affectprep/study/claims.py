@@ -32,38 +32,33 @@ class Verdict:
 
 
 def judge(results: Results) -> list[Verdict]:
-    claims, twins = results.study.claims, twin_claims(results.study)
-    first = decide([_measure(results, name, claim) for name, claim in claims.items()])
-    # In a family of the same size, so that only the classifier can make the verdicts differ.
-    second = decide(
-        [_measure(results, n, twins[n]) if n in twins else Verdict(n, claims[n]) for n in claims]
+    """The family is every claim of the study, so finishing more of it makes no verdict stricter.
+
+    It is as large under the second classifier, so that only that can make the verdicts differ.
+    """
+    first, second = (
+        decide([_measure(results, *named) for named in claims.items()], len(results.study.claims))
+        for claims in (results.study.claims, twin_claims(results.study))
     )
-    return [
-        replace(verdict, second=twin if verdict.name in twins else None)
-        for verdict, twin in zip(first, second, strict=True)
-    ]
+    twins = {verdict.name: verdict for verdict in second}
+    return [replace(verdict, second=twins.get(verdict.name)) for verdict in first]
 
 
-def decide(verdicts: list[Verdict]) -> list[Verdict]:
-    """The family is every claim of the study, so finishing more of it makes no verdict stricter."""
-    directions = holm([1 if v.p_value is None else v.p_value for v in verdicts])
-    bands = holm([1 if v.p_negligible is None else v.p_negligible for v in verdicts])
+def decide(verdicts: list[Verdict], family: int | None = None) -> list[Verdict]:
+    directions = holm([1 if v.p_value is None else v.p_value for v in verdicts], family)
+    bands = holm([1 if v.p_negligible is None else v.p_negligible for v in verdicts], family)
+    return list(map(_decided, verdicts, directions, bands))
 
-    def decided(found: Verdict, direction: float, band: float) -> Verdict:
-        if found.verdict == UNTESTED:
-            return found
-        verdict = found.verdict if direction < 1 - LEVEL else UNDECIDED
-        if band < 1 - LEVEL:
-            rival, estimate = min(
-                found.leads.items(), key=lambda lead: lead[1].p_below(found.claim.band)
-            )
-            verdict, found = (
-                NEGLIGIBLE,
-                replace(found, estimate=estimate, against=found.against and rival),
-            )
-        return replace(found, verdict=verdict, p_value=direction, p_negligible=band)
 
-    return list(map(decided, verdicts, directions, bands))
+def _decided(found: Verdict, p_value: float, p_negligible: float) -> Verdict:
+    if found.verdict == UNTESTED:
+        return found
+    found = replace(found, p_value=p_value, p_negligible=p_negligible)
+    if p_negligible < 1 - LEVEL:
+        rival = min(found.leads, key=lambda row: found.leads[row].p_below(found.claim.band))
+        against = rival if found.claim.each else ""
+        return replace(found, verdict=NEGLIGIBLE, estimate=found.leads[rival], against=against)
+    return found if p_value < 1 - LEVEL else replace(found, verdict=UNDECIDED)
 
 
 def weigh(name: str, claim: Claim, estimates: dict[str, Estimate]) -> Verdict:
