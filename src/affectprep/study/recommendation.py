@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from affectprep.evaluation.comparisons import Estimate, Sample
-from affectprep.evaluation.selection import Evaluation
 from affectprep.study.cells import Cell, evaluate
 from affectprep.study.results import Results
 from affectprep.study.tables import CONTROL, RANDOM, Scores
@@ -57,12 +56,16 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
     if missing := sum(results.of(cell) is None for cell in cells):
         return Advice(table, dataset, missing)
     metric = results.study.cell_table(table).metric
-    controls = {c.row: evaluate(c.candidates, metric) for c in cells if c.model == CONTROL}
 
-    def learned(evaluation: Evaluation) -> bool:
+    def stored(model: str, row: str, metric: str = metric) -> Sample:
+        sample = results.sample(table, model, row, dataset, metric)
+        assert sample
+        return sample
+
+    def learned(balanced_accuracy: Sample) -> bool:
         # Any guess has the same balanced accuracy, while one at random can gain in F1.
-        ours, guess = (e.samples["balanced_accuracy"] for e in (evaluation, controls["majority"]))
-        return (ours - guess).estimate().sign > 0
+        guess = stored(CONTROL, "majority", "balanced_accuracy")
+        return (balanced_accuracy - guess).estimate().sign > 0
 
     def recommend(model: str) -> Recommendation:
         rows = {cell.row: cell for cell in cells if cell.model == model}
@@ -70,10 +73,7 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
         candidates = {
             f"{row} {r}": runs for row, c in rows.items() for r, runs in c.candidates.items()
         }
-        best, base = (
-            evaluate(candidates, metric),
-            evaluate(baseline.candidates, metric).samples[metric],
-        )
+        best, base = evaluate(candidates, metric), stored(model, baseline.row)
         gains = map(results.gain, rows.values())
         row, count = Counter(name.split()[0] for name in best.choices).most_common(1)[0]
         return Recommendation(
@@ -83,15 +83,15 @@ def _advise(results: Results, table: str, dataset: str) -> Advice:
             best.samples[metric],
             (best.samples[metric] - base).estimate(),
             max((gain.high for gain in gains if gain and gain.has_interval), default=None),
-            learned(best),
-            (base - evaluate(random.candidates).samples[metric]).estimate() if random else None,
+            learned(best.samples["balanced_accuracy"]),
+            (base - stored(model, RANDOM)).estimate() if random else None,
         )
 
     models = dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL)
     found = list(map(recommend, models))
     others = {other.cell.model: other.score for other in found[1:]}
     has_ngrams = any(results.study.classifier(f.cell.classifier).type == "ngrams" for f in found)
-    if found and not has_ngrams and learned(controls["tfidf"]):
-        others[f"{CONTROL}/tfidf"] = controls["tfidf"].samples[metric]
+    if found and not has_ngrams and learned(stored(CONTROL, "tfidf", "balanced_accuracy")):
+        others[f"{CONTROL}/tfidf"] = stored(CONTROL, "tfidf")
     leads = {model: (score - found[0].score).estimate() for model, score in others.items()}
     return Advice(table, dataset, 0, found, leads)
