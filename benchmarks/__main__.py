@@ -10,7 +10,8 @@ from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("text", "lstm", "ngrams", "word2vec", "glove", "study")
+PARTS = ("text", "lstm", "ngrams", "word2vec", "glove", "study", "advise")
+ON_REQUEST = ("advice_quality", "advice_intervals")
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
@@ -20,8 +21,8 @@ if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())
 if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-if unknown := set(sys.argv[1:]) - set(PARTS):
-    sys.exit(f"unknown: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}.")
+if unknown := set(sys.argv[1:]) - {*PARTS, *ON_REQUEST}:
+    sys.exit(f"unknown: {', '.join(unknown)}. The parts are: {', '.join(PARTS + ON_REQUEST)}.")
 
 modules = [import_module(f"benchmarks.{part}") for part in sys.argv[1:] or PARTS]
 with tempfile.TemporaryDirectory() as scratch, chdir(scratch):

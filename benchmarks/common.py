@@ -1,6 +1,7 @@
 """What the benchmarks share. They time the workflow's own jobs."""
 
 import pickle
+import random
 import resource
 import shutil
 import subprocess
@@ -11,7 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from affectprep.embeddings.word2vec.gensim_backend import Sentences
+from affectprep.sources.fetch import fetch
 from affectprep.sources.lexicons import cached_lexicons
+from affectprep.sources.reading import read_dataset
+from affectprep.sources.records import sources
 from affectprep.study.plan import Plan
 from affectprep.text.blocks import Corpus
 
@@ -23,6 +27,28 @@ def plan(**sections: Any) -> Plan:
         shutil.copytree(cached_lexicons(), lexicons.path)
         lexicons.seal(lexicons.path, {})
     return made
+
+
+def labelled(names: str, rows: int | None = None) -> tuple[list[str], list[str]]:
+    """The distinct texts of one dataset, or of several joined by +, shuffled. And their labels."""
+    chosen = [sources()[name] for name in names.split("+")]
+    read = [row for source in chosen for row in read_dataset(source, fetch(source)).rows]
+    distinct = list({row.text: row for row in read if row.text}.values())
+    random.Random(0).shuffle(distinct)
+    return [row.text for row in distinct[:rows]], [row.label for row in distinct[:rows]]
+
+
+def peer_ngrams(cleaned: bool = False) -> Any:
+    """scikit-learn's TF-IDF of words and characters. Cleaned text keeps its tokens and case."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_union
+
+    options = {"sublinear_tf": True, "lowercase": not cleaned}
+    words = {"token_pattern": r"\S+"} if cleaned else {}
+    return make_union(
+        TfidfVectorizer(ngram_range=(1, 2), **words, **options),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, **options),
+    )
 
 
 def write_sentences(corpus: Corpus, path: Path) -> None:

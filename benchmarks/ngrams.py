@@ -7,7 +7,7 @@ from affectprep.evaluation.scores import scores
 from affectprep.evaluation.splits import TEST, TRAIN, VALIDATION, Splits
 from affectprep.store.building import build, build_all
 from affectprep.store.tokens import corpus_of
-from benchmarks.common import figures, plan, seconds, times
+from benchmarks.common import figures, peer_ngrams, plan, seconds, times
 
 DATASETS = {"airline": {}, "isear": {"folds": 5}, "imdb": {"train_rows": 4000, "test": 0.1}}
 
@@ -28,17 +28,11 @@ def run() -> None:
 
 
 def _scikit_learn(lines: np.ndarray, splits: Splits, found: list) -> None:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_union
     from sklearn.svm import LinearSVC
 
-    options = {"sublinear_tf": True, "lowercase": False}
     for fold in range(len(splits.roles)):
         train, validation, test = (splits.rows(fold, role) for role in (TRAIN, VALIDATION, TEST))
-        features = make_union(
-            TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\S+", **options),
-            TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, **options),
-        )
+        features = peer_ngrams(cleaned=True)
         x, held = features.fit_transform(lines[train]), features.transform(lines[validation])
         models = [
             LinearSVC(C=1 / strength, class_weight="balanced").fit(x, splits.labels[train])

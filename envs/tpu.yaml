@@ -6,15 +6,18 @@ dependencies:
   - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
   - pip:
-      # With the constraints' digest 0595c104bce9 here, Snakemake builds this anew when they change.
+      # With the constraints' digest c6052da7717b here, Snakemake builds this anew when they change.
       - -c "${AFFECTPREP_ROOT}/constraints.txt"
       - beautifulsoup4
       - demoji
       - filelock
       - ftfy
+      - jinja2
       - nltk
       - numba
       - numpy
+      - onnx
+      - onnxruntime
       - platformdirs
       - pydantic
       - pyspellchecker

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from affectprep.api import Preprocessor, load_model, read_scores
+    from affectprep.api import Advice, Preprocessor, TextClassifier, advise, load_model, read_scores
 
 __version__ = "0.2.0"
-__all__ = ["Preprocessor", "load_model", "read_scores"]
+__all__ = ["Advice", "Preprocessor", "TextClassifier", "advise", "load_model", "read_scores"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from affectprep.errors import UserError
 
 MODULES = {  # by extra; pyproject.toml has the packages
     "study": ("snakemake", "gensim", "matplotlib", "mwparserfromhell", "h5py", "rattler"),
-    "neural": ("tensorflow", "keras", "keras_hub", "tokenizers", "huggingface_hub"),
+    "neural": ("tensorflow", "keras", "keras_hub"),
     "negex": ("spacy", "negspacy"),
     "parquet": ("pyarrow",),
     "jax": ("jax",),

@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -114,6 +115,16 @@ def whole_folder(target: Path) -> Iterator[Path]:
         partial.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def check_writable(*folders: Path) -> None:
+    """They need not exist yet."""
+    for folder in folders:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        try:
+            TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            raise UserError(f"nothing can be written in {nearest}: {error.strerror}.") from None
 
 
 def link(file: Path, target: Path) -> None:

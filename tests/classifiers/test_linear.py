@@ -100,7 +100,7 @@ def test_an_empty_text_gets_the_bias_and_a_dataset_of_them_is_refused():
 
 
 def test_the_keys_that_exports_hold_stay_the_same():
-    keys = terms_of(tokenize(["é a"]), words=2, characters=2).keys
+    keys = terms_of(tokenize(["é a"]), words=2, characters=2).sorted().keys
     assert [f"{key:016x}" for key in keys] == [
         "10986a4d53b27eeb",
         "290e36e591c43d67",

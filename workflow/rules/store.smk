@@ -17,6 +17,7 @@ CHAIN = {
     "embed": "Train one replicate of an embedding, or take in a pretrained one.",
     "probe": "Score static vectors on word similarity and analogies.",
     "features": "Compute a contextual model's vector for each token of a dataset.",
+    "convert": "Write a pretrained sentence encoder in the form that ONNX Runtime reads.",
     # Classify. From there on, results.smk tabulates.
     "classify": "Train one replicate of a classifier on each fold, and keep its predictions.",
 }

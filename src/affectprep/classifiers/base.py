@@ -3,14 +3,17 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from affectprep.costs import Cost
 from affectprep.embeddings.base import Embedding
+from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.embeddings.token_vectors import TokenVectors
 from affectprep.settings import Component, Facts, types_in
+from affectprep.sources.records import Hub
 from affectprep.text.tokens import Tokens
 
 X = TypeVar("X")  # some texts, in the form that a classifier works on
@@ -24,6 +27,7 @@ class Texts:
     tokens: Tokens
     vectors: TokenVectors | None = None  # for a classifier that reads them
     raw: bool = False
+    encoder: SentenceEncoder | None = None  # for a classifier that names one
 
     def strings(self) -> list[str]:
         return list(self.tokens.lines())
@@ -73,6 +77,11 @@ class Classifier(Component, ABC, Generic[X]):
     def cost(self, size: Size) -> Cost:
         millions = size.tokens / 1e6
         return Cost(2 + 2 * millions * size.folds, 400 + 100 * millions, 0.1 + millions)
+
+    @property
+    def encoder(self) -> Path | Hub | None:
+        """The pretrained sentence encoder that it needs."""
+        return None
 
     @property
     def needs_validation(self) -> bool:

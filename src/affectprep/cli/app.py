@@ -50,9 +50,52 @@ def _top(
     """Which text preprocessing helps your classifier, and where it should go.
 
     \b
-    affectprep init study --dataset reviews.csv
-    cd study && snakemake --cores 4
+    affectprep advise reviews.csv --to model
+    affectprep init study --dataset reviews.csv && cd study && snakemake --cores 4
     """
+
+
+@app.command()
+def advise(
+    name_or_file: Annotated[str, Argument(help="Your labelled texts, or a built-in dataset.")],
+    to: Annotated[Path | None, Option(help="A new folder, for the model.")] = None,
+    report: Annotated[Path | None, Option(help="An HTML file to write.")] = None,
+    as_json: AsJson = False,
+    text: TextColumn = "",
+    label: LabelColumn = "",
+    split: SplitColumn = "",
+    model: Annotated[
+        list[str] | None, Option(help="Only ngrams, encoder or combined. It can be repeated.")
+    ] = None,
+    metric: Annotated[str, Option(help="weighted_f1, macro_f1 or accuracy.")] = "weighted_f1",
+    encoder: Annotated[
+        str, Option(help="Another sentence encoder: its name on Hugging Face, or a folder.")
+    ] = "",
+    factor: Annotated[
+        list[str] | None,
+        Option(help="A function of your own from word to word.", metavar="FILE.py:FUNCTION"),
+    ] = None,
+    configfile: Annotated[
+        Path | None, Option(help="A study file, for its `factors` and `lists`.")
+    ] = None,
+    rows: Annotated[
+        int | None, Option(help="Search on so many rows. More take longer, and show smaller gains.")
+    ] = None,
+    seed: Annotated[int, Option(help="Of the split and the folds.")] = 0,
+) -> None:
+    """Say which cleaning steps suit your texts, and train a model on them.
+
+    \b
+    affectprep advise reviews.csv --to model --report advice.html
+    affectprep advise tweets.xlsx --text body --label mood --model ngrams
+    """
+    from affectprep.advice.request import Request
+    from affectprep.cli.advise import advise
+
+    request = Request(model, metric, encoder or None, factor or (), configfile, rows, seed)
+    advise(
+        name_or_file, {"text": text, "label": label, "split": split}, request, to, report, as_json
+    )
 
 
 @app.command()
@@ -220,7 +263,7 @@ def export(
 
 @app.command()
 def predict(
-    model: Annotated[Path, Argument(help="What `affectprep export` wrote.")],
+    model: Annotated[Path, Argument(help="What `advise --to` or `export` wrote.")],
     file: Annotated[
         Path | None, Argument(help="One text a line, or a table. Standard input, unless given.")
     ] = None,

@@ -10,18 +10,21 @@ from affectprep.sources.rows import Labelled
 
 
 def inspect(name: str, columns: dict[str, str], as_json: bool) -> None:
+    data = read_named(name, columns)
+    print(json.dumps(data.summary(), indent=2, ensure_ascii=False) if as_json else describe(data))
+
+
+def read_named(name: str, columns: dict[str, str]) -> Labelled:
     """A built-in name wins over a file of that name, which `./name` reaches."""
     if name in names_of("dataset"):
         if any(columns.values()):
             raise UserError(
                 f"{name} is built in, and its columns are fixed. For a file, write ./{name}."
             )
-        data = read_dataset(sources()[name], fetch(sources()[name]))
-    elif Path(name).exists() or {".", "/"} & set(name):
-        data = read_own(Path(name), **columns)
-    else:
-        raise UserError(unknown("dataset", name, names_of("dataset")))
-    print(json.dumps(data.summary(), indent=2, ensure_ascii=False) if as_json else describe(data))
+        return read_dataset(sources()[name], fetch(sources()[name]))
+    if Path(name).exists() or {".", "/"} & set(name):
+        return read_own(Path(name), **columns)
+    raise UserError(unknown("dataset", name, names_of("dataset")))
 
 
 def describe(data: Labelled) -> str:

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from affectprep.cli.given import read_given
-from affectprep.exports.model import Model
+from affectprep.exports.model import read_model
 from affectprep.sources.own import texts_of
 from affectprep.sources.tables.table import Table
 
@@ -11,7 +11,7 @@ from affectprep.sources.tables.table import Table
 def predict(folder: Path, file: Path | None, column: str, scores: bool, trust_code: bool) -> None:
     from affectprep.report.grid import comma_separated
 
-    model = Model(folder, trust_code)
+    model = read_model(folder, trust_code)
     tables = read_given(file, column)
     found = model.scores(texts_of(tables))
     labels = [model.classes[index] for index in found.argmax(axis=1)]

@@ -1,31 +1,43 @@
 """Scores on resamples of the test rows."""
 
+from math import prod
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from affectprep.compiled import kernel
-from affectprep.evaluation.scores import METRICS, count, tallies
+from affectprep.evaluation.scores import METRICS, Tallies
 
 RESAMPLES = 2000
 AT_ONCE = 100
+FEW_CLASSES = 20  # up to which a dense product is the faster
 u64 = np.uint64
 
 
 def resampled(
-    labels: np.ndarray, predicted: np.ndarray, seed: int, resamples: int = RESAMPLES
+    labels: np.ndarray,
+    predicted: np.ndarray,
+    seed: int,
+    resamples: int = RESAMPLES,
+    groups: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
-    """The mean score of some runs on each resample.
+    """The score of each of some runs, per resample and run. A group's rows are drawn together.
 
-    The resamples follow from the seed and the number of rows alone, so any two runs on one test
-    set are scored on the same ones.
+    The resamples follow from the seed and the groups alone, so any two runs on one test set are
+    scored on the same ones.
     """
-    each_row = tallies(labels, predicted)
-    flat = each_row.reshape(len(labels), -1).astype(np.float32)  # exact up to 16 M rows
-    parts = range(0, resamples, AT_ONCE)
-    sums = [
-        weights(seed, first, min(AT_ONCE, resamples - first), len(labels)) @ flat for first in parts
-    ]
-    found = count(np.concatenate(sums).reshape(resamples, *each_row.shape[1:])).overall()
-    return {metric: found[metric].mean(axis=-1) for metric in METRICS}
+    tallies = Tallies.of(labels, predicted)
+    units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    shape = int(units.max()) + 1, prod(tallies.shape)
+    ones = np.ones(len(tallies.rows), np.float32)  # exact up to 16 M rows
+    each_unit = csr_array((ones, (units[tallies.rows], tallies.places)), shape)
+    if tallies.shape[1] <= FEW_CLASSES:
+        each_unit = each_unit.toarray()
+    parts = []
+    for first in range(0, resamples, AT_ONCE):
+        drawn = weights(seed, first, min(AT_ONCE, resamples - first), shape[0])
+        parts.append(tallies.counts(drawn @ each_unit).overall())
+    return {metric: np.concatenate([part[metric] for part in parts]) for metric in METRICS}
 
 
 @kernel

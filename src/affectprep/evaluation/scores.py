@@ -1,5 +1,6 @@
 """Scores in percent."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -38,12 +39,12 @@ class Counts(NamedTuple):
 
 def scores(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Of one run, or the mean of several: `predicted` then has a row for each."""
-    found = count(tallies(labels, predicted).sum(axis=0)).overall()
+    found = _counts(labels, predicted).overall()
     return {metric: float(values.mean()) for metric, values in found.items()}
 
 
 def class_scores(labels: np.ndarray, predicted: np.ndarray) -> list[dict[str, float]]:
-    counts = count(tallies(labels, predicted).sum(axis=0))
+    counts = _counts(labels, predicted)
     means = {name: values.mean(axis=0) for name, values in counts.by_class().items()}
     return [
         {name: float(values[i]) for name, values in means.items()} | {"rows": int(rows)}
@@ -51,15 +52,26 @@ def class_scores(labels: np.ndarray, predicted: np.ndarray) -> list[dict[str, fl
     ]
 
 
-def tallies(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Per row, tally and class: its label, what each run said, and what each said rightly."""
-    classes = np.arange(max(labels.max(), predicted.max()) + 1)
-    actual = labels[:, None, None] == classes
-    said = np.atleast_2d(predicted).T[:, :, None] == classes
-    return np.concatenate([actual, said, said & actual], axis=1)
+class Tallies(NamedTuple):
+    """What each row counts towards: its label, what each run said, and what each said rightly."""
+
+    rows: np.ndarray
+    places: np.ndarray  # beside those, in an array of the shape below once that is flattened
+    shape: tuple[int, int]  # tallies and classes
+
+    @classmethod
+    def of(cls, labels: np.ndarray, predicted: np.ndarray) -> "Tallies":
+        said, classes = np.atleast_2d(predicted), int(max(labels.max(), predicted.max())) + 1
+        found = np.vstack([labels, said, np.where(said == labels, said, -1)])
+        tallies, rows = np.nonzero(found >= 0)
+        return cls(rows, tallies * classes + found[tallies, rows], (len(found), classes))
+
+    def counts(self, sums: np.ndarray) -> Counts:
+        """From their sums over some rows, by place."""
+        sums, runs = sums.reshape(*sums.shape[:-1], *self.shape), self.shape[0] // 2
+        return Counts(*np.split(sums.astype(float), [1, 1 + runs], axis=-2))
 
 
-def count(sums: np.ndarray) -> Counts:
-    """From the sums of `tallies` over some rows."""
-    runs = sums.shape[-2] // 2
-    return Counts(*np.split(sums.astype(float), [1, 1 + runs], axis=-2))
+def _counts(labels: np.ndarray, predicted: np.ndarray) -> Counts:
+    tallies = Tallies.of(labels, predicted)
+    return tallies.counts(np.bincount(tallies.places, minlength=prod(tallies.shape)))

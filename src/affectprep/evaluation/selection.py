@@ -44,7 +44,10 @@ class Evaluation:
 
         again = resampled(self.labels, self.runs, seed=int(self.test_set, 16))
         rows = {self.test_set: len(self.labels)}
-        return {m: Sample.of(self.replicates[m], again[m], rows, self.model) for m in METRICS}
+        return {
+            m: Sample.of(self.replicates[m], again[m].mean(axis=1), rows, self.model)
+            for m in METRICS
+        }
 
 
 def evaluate_predictions(

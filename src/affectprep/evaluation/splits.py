@@ -86,7 +86,7 @@ class _Dealer:
 
     def places(self, among: np.ndarray) -> np.ndarray:
         result = np.full(len(self.labels), np.nan)
-        result[among] = _places(self.groups[among], self.labels[among], self.rng)
+        result[among] = places_of(self.groups[among], self.labels[among], self.rng)
         return result
 
     def folds(self, count: int) -> np.ndarray:
@@ -112,7 +112,7 @@ def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:
     return left_out
 
 
-def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def places_of(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Lay each class's groups out at random from 0 to 1. A range is then a stratified sample."""
     _, first, group_of, sizes = np.unique(groups, True, True, True)
     place = np.empty(len(sizes))

@@ -6,13 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from affectprep import __version__
+from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.errors import UserError
 from affectprep.evaluation.splits import TEST
-from affectprep.exports import FORMAT
-from affectprep.files import visible_files, whole_folder, write_json, write_text
+from affectprep.exports import ENCODER, FORMAT
+from affectprep.exports.model import Model, Reader
+from affectprep.files import (
+    read_arrays,
+    visible_files,
+    whole_folder,
+    write_arrays,
+    write_json,
+    write_text,
+)
 from affectprep.report.grid import comma_separated
+from affectprep.store.entry import RECORD
 from affectprep.store.runs import WEIGHTS, Run
-from affectprep.text.lexicons import file_name
+from affectprep.text.lexicons import Lexicons, file_name
 from affectprep.text.own_factors import OwnFactor
 from affectprep.text.recipes import Recipe
 
@@ -21,10 +31,9 @@ def export(run: Run, target: Path) -> None:
     """Under cross-validation, it is the first fold's classifier."""
     if run.classifier.is_control or run.random:
         raise UserError("that cell is there for comparison only, and cannot be exported.")
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise UserError(f"{target} exists already. Name a new folder.")
+    check_free(target)
     vectors = run.vectors
-    for entry in filter(None, [run, run.tokens.lexicons, vectors]):
+    for entry in filter(None, [run, run.tokens.lexicons, vectors, run.encoder]):
         entry.verify()
     if vectors and vectors.contents() != run.record()["embedding"]:
         raise UserError(
@@ -39,18 +48,14 @@ def export(run: Run, target: Path) -> None:
             model = vectors.model.model_dump(mode="json")
             if model.get("path"):
                 model["path"] = "embedding"
-        about = {
-            "format": FORMAT,
-            "affectprep": __version__,
-            "run": run.key,
-            "classes": classes,
-            "max_tokens": run.tokens.max_tokens,
-            "recipe": _write_recipe(run.tokens.recipe, run.tokens.lexicons.path, folder),
-            "classifier": run.classifier.model_dump(mode="json"),
-            "model": model,
-        }
-        write_json(folder / "model.json", about)
-        shutil.copyfile(run.path / WEIGHTS, folder / WEIGHTS)
+        encoder = SentenceEncoder(run.encoder.path) if run.encoder else None
+        reader = Reader(
+            run.tokens.recipe, run.tokens.word_lists(), run.tokens.max_tokens, None, encoder
+        )
+        weights = read_arrays(run.path / WEIGHTS)
+        write_model(
+            Model(classes, reader, run.classifier, weights), folder, run=run.key, model=model
+        )
 
         stored = run.predictions()
         test = stored.where((stored.role == TEST) & (stored.fold == 0))
@@ -63,15 +68,46 @@ def export(run: Run, target: Path) -> None:
         )
 
 
-def _write_recipe(recipe: Recipe, built: Path, folder: Path) -> dict[str, Any]:
-    wanted = ["digests.json", *map(file_name, recipe.reads - recipe.lists.keys())]
+def check_free(target: Path) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise UserError(f"{target} exists already. Name a new folder.")
+
+
+def write_model(trained: Model, folder: Path, **more: Any) -> None:
+    """All but an embedding."""
+    reader, classifier = trained.reader, trained.classifier.model_dump(mode="json")
+    if reader.encoder:
+        unwanted = shutil.ignore_patterns(".*", RECORD)
+        shutil.copytree(reader.encoder.folder, folder / ENCODER, ignore=unwanted)
+        if classifier["path"]:
+            classifier["path"] = ENCODER
+    about = {
+        "format": FORMAT,
+        "affectprep": __version__,
+        "classes": trained.classes,
+        "max_tokens": reader.max_tokens,
+        "recipe": _write_recipe(reader.recipe, reader.lexicons, folder),
+        "classifier": classifier,
+        "model": None,
+    }
+    write_json(folder / "model.json", about | more)
+    write_arrays(folder / WEIGHTS, **trained.weights)
+
+
+def _write_recipe(recipe: Recipe, lexicons: Lexicons, folder: Path) -> dict[str, Any]:
+    patterns = {name: file_name(name) for name in recipe.reads - recipe.lists.keys()}
     if recipe.reads_tags:
-        wanted.append("tagger*")
+        patterns["tagger"] = "tagger*"
     if "spell" in recipe.factors:
-        wanted.append("spelling-index.npy")
-    files = {f"lexicons/{file.name}": file for pattern in wanted for file in built.glob(pattern)}
-    lists = {name: f"lists/{file_name(name)}" for name in recipe.lists}
-    files |= {lists[name]: path for name, path in recipe.lists.items()}
+        patterns["spelling-index"] = "spelling-index.npy"
+    files = {
+        f"lexicons/{file.name}": file
+        for part, pattern in patterns.items()
+        for wanted in (pattern, "digests.json")
+        for file in lexicons.folder_with(part).glob(wanted)
+    }
+    lists = {name: f"lists/{file_name(name)}" for name in recipe.lists if name in recipe.reads}
+    files |= {lists[name]: recipe.lists[name] for name in lists}
     for name, file in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(file, folder / name)
@@ -86,6 +122,11 @@ def _write_recipe(recipe: Recipe, built: Path, folder: Path) -> dict[str, Any]:
 
 def _write_factor(own: OwnFactor, folder: Path) -> dict[str, Any]:
     """With the files that it needs, which lie around it as they do around the study."""
+    if own.given:
+        raise UserError(
+            f"the recipe has your function {own.name}, and a saved model needs its file. Put it in"
+            f" a file of its own, and pass 'that_file.py:{own.function}' in its place."
+        )
     home, paths = Path.cwd(), [Path(os.path.abspath(path)) for path in own.files]  # noqa: PTH100
     root = os.path.commonpath([home, *paths])
 

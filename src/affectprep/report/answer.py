@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from affectprep.evaluation.comparisons import LEVEL, Estimate, holm
+from affectprep.evaluation.comparisons import LEVEL, holm
 from affectprep.evaluation.scores import METRICS
+from affectprep.report.grid import points
 from affectprep.report.score_tables import mean_gains
 from affectprep.study import claims
 from affectprep.study.cells import Cell
@@ -47,7 +48,7 @@ def _models(given: Advice) -> tuple[str, str]:
         opening = (
             f"{first} is the best model" if clear == names else f"no model clearly beats {first}"
         )
-    each = "; ".join(f"{name} {_points(lead)}" for name, lead in given.leads.items())
+    each = "; ".join(f"{name} {points(lead)}" for name, lead in given.leads.items())
     return f"{given.dataset}: {opening}.", f"On test rows, against {first}: {each}."
 
 
@@ -61,7 +62,7 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
         f" On test rows, {tested} gives {found.score.estimate().value:.1f} {metric}"
     )
     model, unchanged = found.cell.model, found.cell is found.baseline and times == folds
-    evidence += "." if unchanged else f", which is {_points(found.gain)} over {baseline}."
+    evidence += "." if unchanged else f", which is {points(found.gain)} over {baseline}."
     if not found.gain.has_interval:
         return f"no recommendation for {model}", f"One replicate gives no interval. {evidence}"
     if not found.learned:
@@ -70,7 +71,7 @@ def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
         )
     if found.over_random and found.is_weak:
         return f"no recommendation for {model}", (
-            f"Its vectors lead random ones by only {_points(found.over_random)}, so they are too"
+            f"Its vectors lead random ones by only {points(found.over_random)}, so they are too"
             " weak to carry one. It needs vectors from more text, or from text more like this."
         )
     if found.recommended:
@@ -117,7 +118,7 @@ def _said(found: claims.Verdict) -> str:
             "Not run." if set(found.left_out.values()) == {"not run"} else f"{reasons}."
         )
     against = f" against {found.against}" if found.against else ""
-    measured = f"The difference{against} is {_points(found.estimate)}"
+    measured = f"The difference{against} is {points(found.estimate)}"
     is_near = found.estimate.low > -found.claim.margin or found.estimate.high < -found.claim.margin
     doubt = ", which could be chance among so many comparisons" if is_near else ""
     return {
@@ -132,7 +133,7 @@ def _disputes(second: str, verdicts: list[claims.Verdict]) -> Iterator[tuple[str
     asked = [(found, found.second) for found in verdicts if found.estimate and found.second]
     disputed = [
         f"{found.claim.says.rstrip('.')}: {found.verdict} above, but {twin.verdict} under {second},"
-        f" at {_points(twin.estimate)}"
+        f" at {points(twin.estimate)}"
         + ("." if twin.models in (found.models, [second]) else f", for {', '.join(twin.models)}.")
         for found, twin in asked
         if found.is_disputed and twin.estimate
@@ -163,11 +164,3 @@ def _tables(results: Results) -> Iterator[tuple[str, str]]:
                     )
             text = " ".join(f"{kind}: {', '.join(rows)}." for kind, rows in sorted(groups.items()))
             yield f"{table.title or name}, on average and against {table.baseline}.", text
-
-
-def _points(gain: Estimate) -> str:
-    """With a second decimal where the first would show an end of the interval as zero."""
-    if not gain.has_interval:
-        return f"{gain.value:+.1f} points"
-    form = "+.2f" if min(abs(gain.low), abs(gain.high)) < 0.05 else "+.1f"
-    return f"{gain.value:{form}} points (95% interval {gain.low:{form}} to {gain.high:{form}})"

@@ -1,7 +1,6 @@
 """Test texts whose prediction a recipe changed."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -49,27 +48,37 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
     # The few that are shown are cleaned again, since the stored tokens may have been pruned.
     recipe, lexicons, max_tokens = run.tokens.recipe, run.tokens.word_lists(), run.tokens.max_tokens
 
-    differs = (before != after) & (before >= 0) & (after >= 0)
-    ways = {"mended": differs & (after == test.label), "broken": differs & (before == test.label)}
+    tested = [texts[row] for row in test.row]
+    ways = changed_rows(tested, test.label, before, after)
     rows: list[list[Item]] = []
-    for way, found in ways.items():
-        short_first = sorted(np.flatnonzero(found), key=lambda i: len(texts[test.row[i]]) > LONGEST)
-        for i in islice(short_first, EACH_WAY):
-            text = texts[test.row[i]]
-            tokens = engine.tokens_of([text], recipe, lexicons, max_tokens)
-            shown = map(_clipped, [text, *tokens.lines()])
-            rows.append([way, *shown, classes[before[i]], classes[after[i]]])
+    for way, (_, places) in ways.items():
+        for i in places:
+            tokens = engine.tokens_of([tested[i]], recipe, lexicons, max_tokens)
+            said = (classes[each[i]] for each in (test.label, before, after))
+            rows.append([way, *map(clipped, [tested[i], *tokens.lines()]), *said])
     note = (
         f"Of {len(test.row):,} test rows, every replicate agrees that it mended"
-        f" {ways['mended'].sum():,} and broke {ways['broken'].sum():,}."
+        f" {ways['mended'][0]:,} and broke {ways['broken'][0]:,}."
     )
     return Grid(
         cell.name,
-        ["", "text", "as the classifier read it", baseline.row, cell.row],
+        ["", "text", "as the classifier read it", "true label", "said before", "said after"],
         rows,
-        5,
+        6,
         [note],
     )
+
+
+def changed_rows(
+    texts: list[str], labels: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> dict[str, tuple[int, list[int]]]:
+    """How many were mended and broken, and the places of a few short ones. -1 is no prediction."""
+    differs = (before != after) & (before >= 0) & (after >= 0)
+    found = {}
+    for way, right in {"mended": after, "broken": before}.items():
+        places = np.flatnonzero(differs & (right == labels)).tolist()
+        found[way] = len(places), sorted(places, key=lambda i: len(texts[i]) > LONGEST)[:EACH_WAY]
+    return found
 
 
 def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:
@@ -79,5 +88,5 @@ def _unanimous(cell: Cell) -> tuple[Predictions, np.ndarray]:
     return tests[0], np.where((predicted == predicted[0]).all(axis=0), predicted[0], -1)
 
 
-def _clipped(text: str) -> str:
+def clipped(text: str) -> str:
     return text if len(text) <= LONGEST else text[:LONGEST] + "…"

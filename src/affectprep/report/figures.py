@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 
 from affectprep.evaluation.comparisons import Estimate
 from affectprep.report import derived_tables, score_tables
-from affectprep.report.grid import Grid, Value, mark
+from affectprep.report.grid import BLUE, GREY, ORANGE, Grid, Value, mark
 from affectprep.study import tables
 from affectprep.study.claims import CONTRADICTED, SUPPORTED, Verdict
 from affectprep.study.results import Results
 from affectprep.study.tables import RANDOM
 
-BLUE, ORANGE, GREY = "#2166ac", "#c75b12", "#6b6b6b"  # told apart under colour blindness too
 COLOURS = {1: BLUE, 0: GREY, -1: ORANGE}
 WIDTH = 7.0  # inches
 STYLE: Any = {

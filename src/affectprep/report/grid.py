@@ -11,6 +11,7 @@ from tabulate import tabulate
 from affectprep.evaluation.comparisons import Estimate
 
 UP, DOWN = "▲", "▼"
+BLUE, ORANGE, GREY = "#2166ac", "#c75b12", "#6b6b6b"  # told apart under colour blindness too
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ def difference(estimate: Estimate | None) -> Value:
     return Value(
         f"{estimate.value:+.2f}{interval}{mark(estimate)}", estimate.value, shade=estimate.value
     )
+
+
+def points(gain: Estimate) -> str:
+    """With a second decimal where the first would show an end of the interval as zero."""
+    if not gain.has_interval:
+        return f"{gain.value:+.1f} points"
+    form = "+.2f" if min(abs(gain.low), abs(gain.high)) < 0.05 else "+.1f"
+    return f"{gain.value:{form}} points (95% interval {gain.low:{form}} to {gain.high:{form}})"
 
 
 def markdown(grids: list[Grid]) -> str:

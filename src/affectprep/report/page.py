@@ -6,21 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from affectprep import __version__
 from affectprep.files import whole_folder, write_text
 from affectprep.report import figures, outputs, text_tables
 from affectprep.report.answer import answer
 from affectprep.report.examples import examples
-from affectprep.report.grid import Grid, Item, Value
+from affectprep.report.grid import Grid, Item
+from affectprep.report.html import render
 from affectprep.report.sizes import sizes
 from affectprep.store.building import downloads
 from affectprep.study.claims import judge
 from affectprep.study.results import Results
-
-FULL_SHADE = 5  # points of gain at which a cell's colour is strongest
 
 
 def write_report(results: Results) -> Path:
@@ -39,17 +36,9 @@ def write_report(results: Results) -> Path:
         claims = figures.of_claims(verdicts)
         claims_figure = _save(claims, folder / "claims") if claims else None
 
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"value": _as_value, "colour": _colour}
-    page = templates.get_template("page.html").render(
+    page = render(
+        "study.html",
         name=results.study.name,
-        version=__version__,
         cells=len(plan.default_cells),
         missing=sum(results.of(cell) is None for cell in plan.default_cells),
         notes=plan.notes_on_data(),
@@ -84,12 +73,3 @@ def _save(figure: Figure, stem: Path) -> dict[str, Any]:
 def _sources(results: Results) -> Iterator[list[Item]]:
     for entry in downloads(results.plan.goals(results.plan.default_tables)):
         yield [entry.source.name, entry.source.makers, entry.source.terms]
-
-
-def _as_value(item: Item) -> Value:
-    return Value(item) if isinstance(item, str) else item
-
-
-def _colour(gain: float) -> str:
-    alpha = round(110 * min(1, abs(gain) / FULL_SHADE))
-    return f"{figures.BLUE if gain > 0 else figures.ORANGE}{alpha:02x}"

@@ -1,6 +1,7 @@
 """Bring a source into the cache. Nothing stays there unless it was verified."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,9 +18,13 @@ from affectprep.sources import conda
 from affectprep.sources.download import Missing, download
 from affectprep.sources.places import by_hand, cached, files_at_hand
 from affectprep.sources.reading import read, verify
-from affectprep.sources.records import Source
+from affectprep.sources.records import Hub, Source
 
 Route = Callable[[Source, Path], None]  # puts a source's files into a folder
+
+
+class Unreachable(UserError):
+    """A model could not be fetched."""
 
 
 def fetch(source: Source) -> Path:
@@ -48,17 +53,33 @@ def fetch(source: Source) -> Path:
     raise UserError("\n".join([f"Could not get {source.name}.", *failures, _advice(source)]))
 
 
-def fetch_model(name: str, revision: str) -> Path:
-    """A Hugging Face model, by that client and its own settings. The folder is named by commit."""
+def fetch_model(model: Hub) -> Path:
+    """From Hugging Face, by that client and its own settings. The folder is named by commit."""
+    if not model.as_encoder:
+        wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
+        return _snapshot(model, wanted)
+    folder = _snapshot(model, ["config.json", "tokenizer.json"])
+    if is_of_berts_family(folder):
+        _snapshot(model, ["model.safetensors"])
+    if not (folder / "model.safetensors").exists() or not is_of_berts_family(folder):
+        _snapshot(model, ["model.onnx*", "onnx/model.onnx*"])
+    return folder
+
+
+def is_of_berts_family(folder: Path) -> bool:
+    config = folder / "config.json"
+    kinds = rb'"model_type":\s*"(bert|distilbert|(xlm-)?roberta)"'
+    return config.is_file() and bool(re.search(kinds, config.read_bytes()))
+
+
+def _snapshot(model: Hub, wanted: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
-    wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+        return Path(snapshot_download(model.name, revision=model.revision, allow_patterns=wanted))
     except Exception as error:  # the client's errors share no base class
-        raise UserError(
-            f"Could not get {name} from Hugging Face: {str(error).splitlines()[0]}"
-        ) from error
+        cause = str(error).strip().partition("\n")[0]
+        raise Unreachable(f"Could not get {model.name} from Hugging Face: {cause}") from error
 
 
 def _routes(source: Source) -> dict[str, Route]:

@@ -64,6 +64,7 @@ class Hub:
 
     name: str
     revision: str
+    as_encoder: bool = False  # which needs other files than Keras does
     makers: str = "See its page on Hugging Face."
     terms: str = "See there."
     words: int = 0

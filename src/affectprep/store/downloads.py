@@ -1,10 +1,11 @@
 """The stages that bring in what others made: sources, and the word lists built from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from affectprep.costs import Cost
+from affectprep.embeddings import sentences
 from affectprep.errors import UserError
 from affectprep.files import Damaged, content_digest, link_files
 from affectprep.sources.records import Hub, Source
@@ -27,6 +28,8 @@ class Download(Entry):
     def identity(self) -> dict[str, Any]:
         if isinstance(self.source, Hub):
             found = {"hub": self.source.name, "revision": self.source.revision}
+            if self.source.as_encoder:
+                found["files"] = "encoder"
         else:
             found = self.source.model_dump(include={"name", "fingerprint", "count"})
         return found | {"edition": self.edition} if self.edition else found
@@ -57,7 +60,7 @@ class Download(Entry):
         if isinstance(self.source, Hub):
             is_known = self.edition != editions.UNKNOWN
             files = fetch_model(
-                self.source.name, self.edition if is_known else self.source.revision
+                replace(self.source, revision=self.edition) if is_known else self.source
             )
             edition = files.name
         else:
@@ -101,3 +104,36 @@ class WordLists(Entry):
         except Damaged as error:
             hint = "To use a word list of your own, name it under `lists:` in the study."
             raise Damaged(f"{error} {hint}") from None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Converted(Entry):
+    """A pretrained sentence encoder, in the form that ONNX Runtime reads."""
+
+    stage, rule, version = "encoders", "convert", sentences.VERSION
+
+    source: Download | None = None
+    file: Path | None = None
+    content: str = ""  # the folder's digest
+
+    def identity(self) -> dict[str, Any]:
+        return {"content": self.content}
+
+    @property
+    def name(self) -> str:
+        return self.source.name if self.source else "own"
+
+    @property
+    def files(self) -> dict[Path, str]:
+        return {self.file: self.content} if self.file else {}
+
+    def build(self, folder: Path, threads: int) -> None:
+        from affectprep.embeddings.sentences.converting import convert
+
+        if self.source:
+            convert(self.source.folder, folder, self.source.source.name)
+        elif self.file:
+            convert(self.file, folder, self.file)
+
+    def cost(self) -> Cost:
+        return Cost(3, 2500, 50)

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from affectprep.classifiers.base import Classifier, Size, Texts
 from affectprep.costs import Cost
+from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.embeddings.token_vectors import TokenVectors, random_like
 from affectprep.evaluation.cross_validation import cross_validate
 from affectprep.evaluation.predictions import Predictions
@@ -15,6 +16,7 @@ from affectprep.evaluation.scores import scores
 from affectprep.evaluation.splits import TEST, TRAIN, Splits
 from affectprep.files import digest, read_arrays, write_arrays
 from affectprep.settings import Facts
+from affectprep.store.downloads import Converted
 from affectprep.store.embeddings import Features, Vectors
 from affectprep.store.entry import Entry
 from affectprep.store.texts import Split
@@ -32,6 +34,7 @@ class Run(Entry):
     splits: Split
     embedding: Vectors | None = None
     features: Features | None = None  # in the embedding's place, where they are kept
+    encoder: Converted | None = None
     classifier: Classifier[Any]
     seed: int | None = None  # the replicate's, unless nothing in it is left to chance
     repeat: int = 0  # which of the classifier's seeds in that replicate
@@ -53,8 +56,8 @@ class Run(Entry):
     @property
     def lasting_inputs(self) -> list[Entry]:
         """What `export` and the report read besides the run itself."""
-        needed = [self.tokens.lexicons, self.splits, self.splits.text]
-        return [*needed, self.vectors] if self.vectors else needed
+        needed = [self.tokens.lexicons, self.splits, self.splits.text, self.vectors, self.encoder]
+        return [entry for entry in needed if entry]
 
     def identity(self) -> dict[str, Any]:
         found: dict[str, Any] = {"classifier": self.classifier.identity()}
@@ -92,7 +95,8 @@ class Run(Entry):
         splits = self.splits.load(None if self.seed is None else self._seed_of("folds"))
         tokens = corpus_of([self.tokens]).whole()
         vectors, facts = self._token_vectors(tokens, splits, threads)
-        texts = Texts(tokens, vectors, self.tokens.recipe.raw)
+        encoder = SentenceEncoder(self.encoder.path, threads) if self.encoder else None
+        texts = Texts(tokens, vectors, self.tokens.recipe.raw, encoder)
         with threadpool_limits(threads):
             done = cross_validate(self.classifier, texts, splits, self._seed_of(self.repeat))
         write_arrays(folder / WEIGHTS, **done.weights)

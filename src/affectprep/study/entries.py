@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 from affectprep.classifiers.base import Classifier
 from affectprep.embeddings.base import Preparation, Pretrained, Trained
 from affectprep.files import content_digest, digest
-from affectprep.sources.records import sources
-from affectprep.store.downloads import Download, WordLists
+from affectprep.sources.records import Hub, sources
+from affectprep.store.downloads import Converted, Download, WordLists
 from affectprep.store.embeddings import (
     Features,
     Prepared,
@@ -138,6 +138,12 @@ class Entries:
             return TakenVectors(model=model, **self._own(origin))
         return TakenVectors(model=model, source=Download.of(origin, self.study.store))
 
+    @once
+    def converted(self, origin: Path | Hub) -> Converted:
+        if isinstance(origin, Path):
+            return Converted(**self._own(origin))
+        return Converted(source=Download.of(origin, self.study.store))
+
     def probe(self, embedding: Vectors) -> Probe:
         return Probe(embedding=embedding, lexicons=self.lexicons())
 
@@ -160,6 +166,7 @@ class Entries:
             splits=splits,
             embedding=None if features else embedding,
             features=features,
+            encoder=self.converted(classifier.encoder) if classifier.encoder else None,
             classifier=classifier,
             seed=seed,
             repeat=repeat,

@@ -38,6 +38,7 @@ class OwnFactor:
     takes: Takes = "word"
     home: Path | None = None  # the folder to run it in, if not the current one
     strict: bool = False  # whether reading any other file is an error
+    given: Callable[..., Any] | None = None  # the function itself, where it has no file
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -48,16 +49,24 @@ class OwnFactor:
         return Step(self.name, self, reads_tags=self.takes == "sentence", retag="words")
 
     def __call__(self, tokens: Tokens, lexicons: Lexicons) -> Edit:
+        by = self._by_word if self.takes == "word" else self._by_sentence
+        with self._loaded() as function:
+            edit = by(function, tokens)
+        kinds = map(_kind_of, edit.after, edit.kinds.tolist())
+        return replace(edit, kinds=np.fromiter(kinds, np.uint8))
+
+    @contextmanager
+    def _loaded(self) -> Iterator[Callable[..., Any]]:
+        if self.given:
+            yield self.given
+            return
         with running(self.files, self.home, self.strict) as load:
             with self._blaming("it cannot be loaded"):
                 defined = load()
             if not callable(function := defined.get(self.function)):
                 functions = [name for name, value in defined.items() if callable(value)]
                 raise UserError(f"{self.file}: {unknown('function', self.function, functions)}")
-            by = self._by_word if self.takes == "word" else self._by_sentence
-            edit = by(function, tokens)
-        kinds = map(_kind_of, edit.after, edit.kinds.tolist())
-        return replace(edit, kinds=np.fromiter(kinds, np.uint8))
+            yield function
 
     def _by_word(self, function: Callable[[str], Any], tokens: Tokens) -> Edit:
         def change(word: str) -> str:

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import psutil
 
 from affectprep.errors import UserError
+from affectprep.files import check_writable
 from affectprep.project import ROOT
 from affectprep.store import editions
 from affectprep.store.building import downloads, fetch_unknown
@@ -89,7 +89,7 @@ def _renew_outdated(workflow: Workflow, snakemake: Any) -> None:
         others_running = is_locked(plan.folder)
         with lock():
             with _one_message():
-                _check_writable(plan.folder, plan.study.store)
+                check_writable(plan.folder, plan.study.store)  # or the first job has a traceback
                 ledger.forget_stale(others_running)
                 snakemake.iocache.clear()  # or Snakemake takes what is gone for write-protected
                 for entry in downloads(plan.all_entries.values()):
@@ -98,16 +98,6 @@ def _renew_outdated(workflow: Workflow, snakemake: Any) -> None:
 
     if _will_run(snakemake):
         snakemake.persistence.lock = lock_and_forget
-
-
-def _check_writable(*folders: Path) -> None:
-    """Snakemake would fail at its first job, with a traceback."""
-    for folder in folders:
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
-        try:
-            TemporaryFile(dir=nearest).close()
-        except OSError as error:
-            raise UserError(f"nothing can be written in {nearest}: {error.strerror}.") from None
 
 
 def _schedule_cheaply(settings: Any) -> None:

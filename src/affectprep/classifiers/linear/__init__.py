@@ -38,14 +38,14 @@ class Linear(Classifier[Any]):
         from affectprep.classifiers.linear.terms import terms_of
 
         split = self.split_raw and texts.raw
-        return terms_of(texts.tokens, self.word_ngrams, self.character_ngrams, split)
+        return terms_of(texts.tokens, self.word_ngrams, self.character_ngrams, split).sorted()
 
     def fit(self, x: Any, fold: Fold, seed: int) -> Fitted:
         from affectprep.classifiers.linear import tfidf
 
         learnt = tfidf.learn(x, fold.train)
         parts = (
-            Labelled(self._features(learnt, x, rows), fold.labels[rows])
+            Labelled(self.features(learnt, x, rows), fold.labels[rows])
             for rows in (fold.train, fold.validation)
         )
         fitted = Learner(self._kind, self.regularisation, self.class_weights).fit(*parts)
@@ -55,7 +55,7 @@ class Linear(Classifier[Any]):
         from affectprep.classifiers.linear import tfidf
 
         weights = tfidf.by_keys(weights)
-        return decide(weights, self._features(weights, x, rows))
+        return decide(weights, self.features(weights, x, rows))
 
     def cost(self, size: Size) -> Cost:
         terms = size.tokens / 1e6 * (self.word_ngrams + 3 * self.character_ngrams)  # millions
@@ -67,7 +67,7 @@ class Linear(Classifier[Any]):
     def _kind(self) -> str:
         return self.type
 
-    def _features(self, learnt: Weights, x: Any, rows: np.ndarray) -> Any:
+    def features(self, learnt: Weights, x: Any, rows: np.ndarray) -> Any:
         from affectprep.classifiers.linear import tfidf
 
         counts = tfidf.counted(learnt, x, rows)
@@ -86,6 +86,18 @@ class Ngrams(Linear):
     character_ngrams: CharacterNgrams = 5
     sublinear: Switch = True
     split_raw: Switch = True
+
+    def for_folds(self, texts: Texts) -> list[Any]:
+        """Its features, as `Folds` takes them."""
+        from affectprep.classifiers.linear.folds import Counts
+        from affectprep.classifiers.linear.terms import terms_of
+
+        assert self.sublinear
+        split = self.split_raw and texts.raw
+        return [
+            Counts.of(terms_of(texts.tokens, self.word_ngrams, 0, split), characters=False),
+            Counts.of(terms_of(texts.tokens, 1, self.character_ngrams, split), characters=True),
+        ]
 
     @property
     def _kind(self) -> str:

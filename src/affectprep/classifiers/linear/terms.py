@@ -5,7 +5,7 @@ punctuation, and so hide the effects under study. A term is known by a key of 64
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -23,7 +23,7 @@ _WORD_OR_MARK = re.compile(r"\w+|\W")
 class Terms:
     """Of some texts. A term is an index into `keys`, and -1 is none."""
 
-    keys: np.ndarray  # sorted
+    keys: np.ndarray
     offsets: np.ndarray  # of the texts, into the tokens
     ids: np.ndarray  # per token, its type
     of_types: np.ndarray  # each type itself, then its n-grams of characters
@@ -36,6 +36,22 @@ class Terms:
         found = self.offsets, self.ids, columns[self.of_types], self.type_offsets
         return csr_matrix(_count(rows, *found, self.of_tokens, columns, width), (len(rows), width))
 
+    def occurrences(self) -> np.ndarray:
+        uses, terms = np.bincount(self.ids, minlength=len(self.type_offsets) - 1), len(self.keys)
+        within = np.bincount(self.of_types, np.repeat(uses, np.diff(self.type_offsets)), terms)
+        return within + np.bincount(self.of_tokens[self.of_tokens >= 0], minlength=terms)
+
+    def sorted(self) -> "Terms":
+        order = np.argsort(self.keys)
+        moved = np.full(len(order) + 1, -1, np.int32)
+        moved[order] = np.arange(len(order))
+        return replace(
+            self,
+            keys=self.keys[order],
+            of_types=moved[self.of_types],
+            of_tokens=moved[self.of_tokens],
+        )
+
 
 def terms_of(tokens: Tokens, words: int, characters: int, split_marks: bool = False) -> Terms:
     """Up to so many words, and from two up to so many characters within a word."""
@@ -45,7 +61,7 @@ def terms_of(tokens: Tokens, words: int, characters: int, split_marks: bool = Fa
     of_types, type_offsets = _keys_of_types(*_code_points(types), characters)
     of_tokens = _keys_of_runs(of_types[type_offsets[:-1]][ids], offsets, words)
     exists = of_tokens > 0
-    keys, terms = np.unique(np.concatenate([of_types, of_tokens[exists]]), return_inverse=True)
+    keys, terms = _distinct(np.concatenate([of_types, of_tokens[exists]]))
     longer = np.full(of_tokens.shape, -1, np.int32)
     longer[exists] = terms[len(of_types) :]
     return Terms(keys, offsets, ids, terms[: len(of_types)].copy(), type_offsets, longer)
@@ -114,6 +130,25 @@ def _keys_of_runs(words: np.ndarray, offsets: np.ndarray, longest: int) -> np.nd
                 key = _extended(key, words[first + more + 1])
                 keys[first, more] = key
     return keys
+
+
+@kernel
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In order of appearance, and each key's index among them. The keys are their own hashes."""
+    slots = 2
+    while slots < 1.5 * len(keys):
+        slots *= 2
+    table, last = np.full(slots, -1, np.int32), u64(slots - 1)
+    distinct, indices, count = np.empty_like(keys), np.empty(len(keys), np.int32), 0
+    for i, key in enumerate(keys):
+        slot = key & last
+        while table[slot] >= 0 and distinct[table[slot]] != key:
+            slot = (slot + u64(1)) & last
+        if table[slot] < 0:
+            table[slot], distinct[count] = count, key
+            count += 1
+        indices[i] = table[slot]
+    return distinct[:count].copy(), indices
 
 
 @kernel

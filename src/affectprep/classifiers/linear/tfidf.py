@@ -15,15 +15,19 @@ _LOGS = (1 + np.log(np.arange(256).clip(1))).astype(f32)
 
 
 def learn(terms: Terms, rows: np.ndarray) -> Weights:
-    """The terms of these rows, and their inverse document frequencies as scikit-learn has them."""
+    """The terms of these rows, and their inverse document frequencies."""
     every = np.arange(len(terms.keys))
     texts = np.zeros(len(every), np.int32)
     _tally(terms.counts(rows, every, len(every)).indices, texts)
     kept = texts >= np.where(terms.keys < OF_CHARACTERS, 1, FEWEST_TEXTS)
     if not kept.any():
         raise UserError("the recipe leaves no word in any training text.")
-    idf = 1 + np.log((1 + len(rows)) / (1 + texts[kept]))
-    return {"keys": terms.keys[kept], "idf": idf.astype(f32)}
+    return {"keys": terms.keys[kept], "idf": idf_of(texts[kept], len(rows)).astype(f32)}
+
+
+def idf_of(texts: np.ndarray, among: np.ndarray | int) -> np.ndarray:
+    """The inverse document frequency, as scikit-learn has it, of terms that so many texts have."""
+    return 1 + np.log((1 + among) / (1 + texts))
 
 
 def counted(learnt: Weights, terms: Terms, rows: np.ndarray) -> csr_matrix:

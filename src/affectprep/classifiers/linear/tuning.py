@@ -4,6 +4,7 @@ A fixed strength under-fits, and a recipe that only merges rare words would then
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -24,8 +25,24 @@ STRENGTHS = {
 SHARPNESS = 8
 
 
+@dataclass(frozen=True)
+class SideBySide:
+    """Sparse matrices that act as one, without the memory that joining them would take."""
+
+    matrices: list[Any]
+
+    def __getitem__(self, rows: np.ndarray) -> "SideBySide":
+        return SideBySide([matrix[rows] for matrix in self.matrices])
+
+    def __matmul__(self, weights: np.ndarray) -> np.ndarray:
+        parts = np.split(
+            weights, np.cumsum([matrix.shape[1] for matrix in self.matrices[:-1]], dtype=int)
+        )
+        return np.sum([m @ part for m, part in zip(self.matrices, parts, strict=True)], axis=0)
+
+
 class Labelled(NamedTuple):
-    values: Any  # per row and feature, dense or sparse
+    values: Any  # per row and feature: dense, sparse or side by side
     labels: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Labelled":
@@ -50,7 +67,7 @@ class Learner(NamedTuple):
 
     def _best(self, train: Labelled, validation: Labelled) -> Fitted:
         def merit(found: tuple[float, Weights]) -> float:
-            return _soft_f1(decide(found[1], validation.values), validation.labels)
+            return soft_f1(decide(found[1], validation.values), validation.labels)
 
         strengths = STRENGTHS[self.kind]
         strength, weights = max(
@@ -58,25 +75,28 @@ class Learner(NamedTuple):
         )
         return Fitted(weights, {"regularisation": strength})
 
-    def _costs(self, labels: np.ndarray) -> np.ndarray:
-        if self.class_weights == "equal":
-            return np.ones(len(labels))
-        counts = np.bincount(labels)
-        return len(labels) / (np.count_nonzero(counts) * counts[labels])
-
     def _solve(self, train: Labelled, strengths: Sequence[float]) -> Iterator[Weights]:
         solver = {"linear-svc": _svm, "logistic-regression": _logistic, "naive-bayes": _bayes}
-        for weights, bias in solver[self.kind](train, self._costs(train.labels), strengths):
+        costs = costs_of(train.labels, self.class_weights)
+        for weights, bias in solver[self.kind](train, costs, strengths):
             if len(bias) == 1:
                 weights, bias = np.column_stack([0 * weights, weights]), np.append(0, bias)
             yield {"weights": np.ascontiguousarray(weights), "bias": bias.copy()}
+
+
+def costs_of(labels: np.ndarray, class_weights: ClassWeights) -> np.ndarray:
+    """What each row's loss counts."""
+    if class_weights == "equal":
+        return np.ones(len(labels))
+    counts = np.bincount(labels)
+    return len(labels) / (np.count_nonzero(counts) * counts[labels])
 
 
 def decide(weights: Weights, values: Any) -> np.ndarray:
     return np.asarray(values @ weights["weights"] + weights["bias"])
 
 
-def _soft_f1(scores: np.ndarray, labels: np.ndarray) -> float:
+def soft_f1(scores: np.ndarray, labels: np.ndarray) -> float:
     """Weighted F1 in which a near thing counts in part, so that few rows give a steady choice."""
     behind = scores.max(axis=1, keepdims=True) - scores
     usual_lead = np.partition(behind, 1, axis=1)[:, 1].mean() + 1e-12
@@ -102,10 +122,10 @@ Solutions = Iterator[tuple[np.ndarray, np.ndarray]]  # per strength, the weights
 def _svm(train: Labelled, costs: np.ndarray, strengths: Sequence[float]) -> Solutions:
     from affectprep.classifiers.linear import svm
 
-    classes = np.arange(train.labels.max() + 1)
-    signs = np.where(train.labels[:, None] == (classes if len(classes) > 2 else [1]), 1, -1)
+    values = train.values.matrices if isinstance(train.values, SideBySide) else [train.values]
+    signs = svm.signs_of(train.labels, train.labels.max() + 1)
     tolerance = 0.02 if len(strengths) > 1 else 0.001  # a choice among strengths is coarse anyway
-    for weights in svm.solve(train.values, signs, costs, strengths, tolerance):
+    for weights in svm.solve(values, signs, costs, strengths, tolerance):
         yield weights[:-1], weights[-1]
 
 

@@ -1,0 +1,114 @@
+"""SVMs on the vectors of a pretrained sentence encoder, alone or beside n-grams."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from affectprep.classifiers.base import Classifier, Fitted, Fold, Size, Texts, Weights
+from affectprep.classifiers.linear import Ngrams
+from affectprep.classifiers.linear.tuning import (
+    ClassWeights,
+    Labelled,
+    Learner,
+    Regularisation,
+    SideBySide,
+    decide,
+)
+from affectprep.costs import Cost
+from affectprep.sources.records import Hub
+
+DEFAULT = "intfloat/e5-small-v2"  # see docs/benchmarks.md
+PIECES_A_SECOND = 4000  # of that model, on one slow core
+
+
+class Encoder(Classifier[Any]):
+    seeded = False
+    reads_raw = True
+
+    type: Literal["encoder"] = "encoder"
+    name: str = DEFAULT  # on Hugging Face...
+    revision: str = "main"
+    path: Path | None = None  # ...or a folder in its layout
+    max_pieces: int = Field(128, ge=8)  # of a text; a longer one loses its middle
+    regularisation: Regularisation = "tuned"
+    class_weights: ClassWeights = "balanced"
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.path and self.name != DEFAULT:
+            raise ValueError("give either a `name` or a `path`")
+        return self
+
+    @property
+    def encoder(self) -> Path | Hub:
+        return self.path or Hub(self.name, self.revision, as_encoder=True)
+
+    def identity(self) -> dict[str, Any]:
+        """The encoder's own files stand for where it is from."""
+        return {
+            k: v for k, v in super().identity().items() if k not in ("name", "revision", "path")
+        }
+
+    def encode(self, texts: Texts) -> Any:
+        return self._vectors(texts)
+
+    def for_folds(self, texts: Texts) -> list[Any]:
+        from affectprep.classifiers.encoder.scaling import Vectors
+
+        return [Vectors.of(self._vectors(texts))]
+
+    def fit(self, x: Any, fold: Fold, seed: int) -> Fitted:
+        learnt = self._learn(x, fold.train)
+        parts = (
+            Labelled(SideBySide(self._features(learnt, x, rows)), fold.labels[rows])
+            for rows in (fold.train, fold.validation)
+        )
+        fitted = Learner("linear-svc", self.regularisation, self.class_weights).fit(*parts)
+        return Fitted(learnt | fitted.weights, fitted.facts)
+
+    def scores(self, weights: Weights, x: Any, rows: np.ndarray) -> np.ndarray:
+        return decide(weights, SideBySide(self._features(weights, x, rows)))
+
+    def cost(self, size: Size) -> Cost:
+        texts = size.tokens / 20
+        seconds = 3 + 1.2 * size.tokens / PIECES_A_SECOND + 2e-4 * texts * size.folds * size.used
+        return Cost(seconds, 700 + 0.02 * texts, 1)
+
+    def _vectors(self, texts: Texts) -> np.ndarray:
+        assert texts.encoder
+        return texts.encoder.vectors(texts.strings(), self.max_pieces)
+
+    def _learn(self, x: Any, rows: np.ndarray) -> Weights:
+        from affectprep.classifiers.encoder import scaling
+
+        return scaling.learn(x[rows])
+
+    def _features(self, learnt: Weights, x: Any, rows: np.ndarray) -> list[Any]:
+        from affectprep.classifiers.encoder import scaling
+
+        return [scaling.standardised(learnt, x[rows])]
+
+
+class Combined(Encoder):
+    """Its texts are a pair: their terms, and their vectors."""
+
+    type: Literal["combined"] = "combined"  # type: ignore[assignment]
+
+    def encode(self, texts: Texts) -> Any:
+        return Ngrams().encode(texts), super().encode(texts)
+
+    def for_folds(self, texts: Texts) -> list[Any]:
+        return Ngrams().for_folds(texts) + super().for_folds(texts)
+
+    def cost(self, size: Size) -> Cost:
+        return Ngrams().cost(size) + super().cost(size)
+
+    def _learn(self, x: Any, rows: np.ndarray) -> Weights:
+        from affectprep.classifiers.linear import tfidf
+
+        return tfidf.learn(x[0], rows) | super()._learn(x[1], rows)
+
+    def _features(self, learnt: Weights, x: Any, rows: np.ndarray) -> list[Any]:
+        return [Ngrams().features(learnt, x[0], rows), *super()._features(learnt, x[1], rows)]
