@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from affectprep.sources.lexicons import cached_lexicons, shared_lexicons
 from affectprep.study.plan import Plan
-from tests import tiny
+from tests import tiny, tiny_encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -75,3 +75,9 @@ def finished_template(once, template):
 def finished(finished_template, tmp_path, monkeypatch):
     """The same, with every cell built."""
     return tiny.enter_copy(finished_template, tmp_path / "my study", monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def encoder(once):
+    """The folder of a tiny BERT."""
+    return once("encoder", lambda folder: tiny_encoder.write(folder / "bert")) / "bert"

@@ -7,10 +7,12 @@ import shutil
 import sys
 import sysconfig
 import venv
+from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from affectprep.sources.own import read_own
 from affectprep.study.plan import Plan
@@ -19,13 +21,24 @@ from tests import tiny
 DOCS = [tiny.ROOT / "README.md", *sorted(tiny.ROOT.glob("docs/*.md"))]
 
 
-def blocks(path, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", path.read_text())
+def blocks(text, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+
+
+def with_all_they_need(requirements, found):
+    for requirement in map(Requirement, requirements):
+        package = None
+        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+            package = distribution(requirement.name)
+        if package and package.name not in found:
+            found[package.name] = package
+            with_all_they_need(package.requires or (), found)
+    return found
 
 
 @pytest.fixture
 def installed(tmp_path):
-    """A new environment with the wheel, which borrows this one's dependencies."""
+    """A new environment with the wheel, and links to just what the base install would bring."""
     tiny.command(
         sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=tiny.ROOT
     )
@@ -42,9 +55,15 @@ def installed(tmp_path):
         "--no-index",
         wheel,
     )
-    (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(
-        sysconfig.get_path("purelib")
-    )
+    site = next(tmp_path.glob("env/lib/*/site-packages"))
+    for package in with_all_they_need(
+        Distribution.at(next(site.glob("*.dist-info"))).requires, {}
+    ).values():
+        for name in {file.parts[0] for file in package.files} - {
+            "..",
+            *(p.name for p in site.iterdir()),
+        }:
+            (site / name).symlink_to(package.locate_file(name))
     (scripts / "snakemake").write_text('#!/bin/sh\nexec python -m snakemake "$@"\n')
     (scripts / "snakemake").chmod(0o755)
     return {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {
@@ -63,11 +82,21 @@ def test_the_tutorial(installed, template, tmp_path):
     )
     assert where.stdout.startswith(str(tmp_path))
 
-    tutorial = tiny.ROOT / "docs/tutorial.md"
-    tiny.command("bash", "-ec", "\n".join(blocks(tutorial, "bash")), env=installed, cwd=folder)
-    tiny.command(
-        "python", "-c", "\n".join(blocks(tutorial, "python")), env=installed, cwd=folder / "study"
-    )
+    def follow(part, python_in):
+        tiny.command("bash", "-ec", "\n".join(blocks(part, "bash")), env=installed, cwd=folder)
+        tiny.command(
+            "python", "-c", "\n".join(blocks(part, "python")), env=installed, cwd=python_in
+        )
+
+    advising, studying = (tiny.ROOT / "docs/tutorial.md").read_text().split("\n## Run a study")
+    tiny.command("python", "-c", "import matplotlib", env=installed, ok=False)
+    follow(advising, folder)
+    assert "sentence encoder" in (folder / "advice.html").read_text()
+    assert "out of reach" not in (folder / "advice.html").read_text()
+
+    site = next(tmp_path.glob("env/lib/*/site-packages"))
+    (site / "all-extras.pth").write_text(sysconfig.get_path("purelib"))
+    follow(studying, folder / "study")
     assert "reviews: " in (folder / "study/results/reviews/report.html").read_text()
 
     rows = read_own(folder / "reviews.csv").rows
@@ -83,7 +112,7 @@ def test_the_tutorial(installed, template, tmp_path):
 
 @pytest.mark.parametrize(
     "example",
-    [block for path in DOCS for block in blocks(path, "yaml")],
+    [block for path in DOCS for block in blocks(path.read_text(), "yaml")],
     ids=lambda text: text[:20],
 )
 def test_each_example_of_config_is_valid(project, example):
@@ -98,7 +127,7 @@ def test_each_example_of_config_is_valid(project, example):
 
 @pytest.mark.parametrize(
     "example",
-    [block for path in DOCS for block in blocks(path, "console")],
+    [block for path in DOCS for block in blocks(path.read_text(), "console")],
     ids=lambda text: text[:20],
 )
 def test_each_console_example_prints_what_it_shows(lexicons, example):

@@ -1,5 +1,6 @@
 """Tell when texts are in another language than English, for which the steps are made."""
 
+import unicodedata
 from collections import Counter
 
 import regex
@@ -21,7 +22,7 @@ COMMONEST = 200  # words, which make up about half of a language's prose
 def check_english(texts: list[str]) -> None:
     """Only another language is refused. Keywords, codes and jargon are in none."""
     sample = " ".join(text[:300] for text in texts[:: 1 + len(texts) // 1000]).lower()
-    sample = regex.sub(r"https?://\S+|@\w+", " ", sample)
+    sample = regex.sub(r"https?://\S+|@\w+", " ", unicodedata.normalize("NFKC", sample))
     latin, other = (len(regex.findall(p, sample)) for p in (r"\p{Latin}", r"[^\p{Latin}\P{L}]"))
     if other > latin:
         raise _not_english("most of the letters are not Latin ones")

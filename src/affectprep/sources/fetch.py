@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -74,9 +75,13 @@ def is_of_berts_family(folder: Path) -> bool:
 
 def _snapshot(model: Hub, wanted: list[str]) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     try:
-        return Path(snapshot_download(model.name, revision=model.revision, allow_patterns=wanted))
+        with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+            return Path(
+                snapshot_download(model.name, revision=model.revision, allow_patterns=wanted)
+            )
     except Exception as error:  # the client's errors share no base class
         cause = str(error).strip().partition("\n")[0]
         raise Unreachable(f"Could not get {model.name} from Hugging Face: {cause}") from error

@@ -53,7 +53,7 @@ class Problems(NamedTuple):
     targets: np.ndarray  # 1 or -1, and 0 for a row that is only to be scored
     ridges: np.ndarray
     duals: np.ndarray  # where to start from, and where it ends
-    scores: np.ndarray  # as of the last pass
+    scores: np.ndarray  # as of a lane's last pass
     squares: np.ndarray  # of the rows' lengths
 
     @classmethod
@@ -136,13 +136,13 @@ def _pass(
 ) -> np.ndarray:
     """Solve for each row's dual variable in turn. Returns the largest projected gradient."""
     targets, ridges, duals, scores, squares = problems
-    largest = spread(0)
+    largest, is_running = spread(0), load(running, 0, 0)
     for row in order:
         score = _score(parts, bias, row)
-        store(scores, row, 0, score)
+        store(scores, row, 0, score * is_running + load(scores, row, 0) * (1 - is_running))
         target, ridge, dual = load(targets, row, 0), load(ridges, row, 0), load(duals, row, 0)
         gradient, curve = target * score - 1 + ridge * dual, ridge + load(squares, row, 0)
-        change = max(gradient / curve * -1, dual * -1) * load(running, 0, 0) * abs(target)
+        change = max(gradient / curve * -1, dual * -1) * is_running * abs(target)
         largest = max(largest, abs(change) * curve)
         if total(abs(change)) > 0:
             store(duals, row, 0, dual + change)
