@@ -7,7 +7,7 @@ RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 .PHONY: study install dev test faults lint format bench
 
 study: $(if $(filter quick,$(STUDY)),install,.venv/installed-all)
-	$(RUN) snakemake --cores $(CORES) --quiet rules --configfile $(CONFIG)
+	$(RUN) snakemake --cores $(CORES) --configfile $(CONFIG)
 
 install: .venv/installed-study
 

@@ -30,7 +30,3 @@ for name in study.plan.targets:
         input:
             study.target_files(name),
         localrule: True
-
-
-onsuccess:
-    print(study.summary())

@@ -28,7 +28,6 @@ tables: # each name is also a target: `snakemake factors --cores 4`
     models: [ngrams]
     recipes: [raw, stop, punc, pos, neg, spell, stem, basic+lemma]
     placements: [post]
-    recommend: true
 
   # The first paper's tables, at this size. An optional table is built only when it is named.
   table5:

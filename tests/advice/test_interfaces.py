@@ -123,3 +123,16 @@ def test_the_page_and_the_terminal_show_text_as_text():
     assert all(
         part in page for part in ("&lt;script", "&lt;i&gt;1", "mended", "precision", "<circle")
     )
+
+
+def test_a_closed_pipe_loses_no_model():
+    tiny.command("bash", "-c", "affectprep advise data.csv --model ngrams --to model | true")
+    assert affectprep.load_model("model").predict(TEXTS) == list(map(str, LABELS))
+
+
+def test_labels_are_stripped_and_an_unused_function_is_not_pickled():
+    labels = [["no", "yes"][label] + " " * (n % 2) for n, label in enumerate(LABELS)]
+    advice = affectprep.advise(
+        TEXTS, [" ", *labels[1:]], model="ngrams", factors=[lambda word: word]
+    )
+    assert pickle.loads(pickle.dumps(advice.pipeline)).classes_.tolist() == ["no", "yes"]

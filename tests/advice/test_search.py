@@ -4,6 +4,7 @@ import pytest
 import affectprep
 from affectprep.advice import budget
 from affectprep.advice.advising import find
+from affectprep.advice.data import Data
 from affectprep.advice.request import Request
 from affectprep.advice.search import PAPERS
 from affectprep.embeddings.sentences import SentenceEncoder
@@ -39,6 +40,7 @@ def test_the_one_step_that_helps_is_advised_without_any_other():
     advice = advise(*planted("negation"))
     assert (len(advice.recipe), verdicts(advice)["neg"]) == (1, "helps")
     assert advice.gain > 20
+    assert str(advice).startswith("Clean your text so: split into tokens, without HTML; turn neg")
     assert advice.predict(["the film is not very good", "the film is not very bad"]) == [0, 1]
 
 
@@ -97,13 +99,41 @@ def test_held_out_rows_have_no_part_in_the_search_and_all_are_in_the_model():
 
 
 def test_validation_rows_that_the_data_brings_judge_the_search():
-    texts, labels = planted("punctuation")
-    parts = ["train"] * 160 + ["dev"] * 80 + ["test"] * 60
+    texts, labels = planted("punctuation", 420)
+    parts = ["train"] * 160 + ["dev"] * 200 + ["test"] * 60
     flipped = [
         1 - label if part == "dev" else label for label, part in zip(labels, parts, strict=True)
     ]
     effects = advise(texts, flipped, split=parts).effects.set_index("factor")
     assert effects["gain"]["punc"] > 30  # to know nothing is better than to be always wrong
+
+
+@pytest.mark.parametrize("validation", [1, 30])
+def test_too_few_validation_rows_are_pooled_with_the_training_rows(validation):
+    parts = ["dev"] * validation + ["train"] * (240 - validation) + ["test"] * 60
+    advice = advise(*planted("punctuation"), split=parts)
+    assert (verdicts(advice)["punc"], "too few to search by" in str(advice)) == ("hurts", True)
+
+
+def test_own_test_rows_may_lack_a_class():
+    texts, labels = planted("punctuation")
+    advice = advise(texts, [2] * 20 + labels[20:], split=["train"] * 240 + ["test"] * 60)
+    assert "The test rows lack 1 of the classes" in str(advice)
+
+
+def test_one_text_with_many_copies_sways_no_split():
+    texts, labels = planted("punctuation")
+    given = Labelled([*map(Row, texts, map(str, labels)), *[Row("[deleted]", "0")] * 300])
+    for seed in range(8):
+        data = Data.of(given, seed)
+        assert 55 <= len(data.held_out) <= 70
+        assert np.ptp(data.sample(1000).training.sum(axis=1)) < 15
+
+
+def test_a_sample_of_many_small_classes_has_its_size():
+    texts, _ = planted("punctuation", 1200)
+    data = Data.of(Labelled([Row(text, str(n % 300)) for n, text in enumerate(texts)]), 0)
+    assert len(data.sample(100).rows) == pytest.approx(100, abs=25)
 
 
 def test_copies_of_a_text_narrow_no_interval():

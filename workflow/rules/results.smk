@@ -10,7 +10,7 @@ rule cell:
     conda:
         "../../envs/cpu.yaml"
     resources:
-        **study.light,
+        **study.cell_resources,
     params:
         cell=study.cell,
     script:
@@ -18,9 +18,9 @@ rule cell:
 
 
 rule table:
-    """Write a table as Markdown, CSV and LaTeX."""
+    """Write a table, or a model's part of one, as Markdown, CSV and LaTeX."""
     input:
-        lambda wildcards: study.plan.table_needs(wildcards.table),
+        lambda wildcards: study.plan.table_needs(wildcards.table.replace("/", ":")),
     output:
         study.folder / "tables/{table}.md",
         report(study.folder / "tables/{table}.csv", category="Tables"),
@@ -85,5 +85,6 @@ use rule scores as report with:
     output:
         report(study.folder / "report.html", category="Study"),
         report(directory(study.folder / "figures"), patterns=["{name}.svg"], category="Figures"),
+        study.folder / "answer.txt",
     log:
         study.folder / "logs/report.log",

@@ -74,6 +74,13 @@ def _example(pairs: list[tuple[str, str]]) -> tuple[str, str]:
                 found.setdefault((" ".join(old[a:b]), " ".join(new[c:d])), []).append(shown)
     if not found:
         return "", ""
-    change = max(found, key=lambda each: (len("".join(each)) < LONGEST_EXAMPLE, len(found[each])))
+
+    def merit(change: tuple[str, str]) -> tuple[bool, bool, int]:
+        only_expands = (
+            "not" in change[1].split()
+        )  # as `neg` does most often, on its way to antonyms
+        return len("".join(change)) < LONGEST_EXAMPLE, not only_expands, len(found[change])
+
+    change = max(found, key=merit)
     fitting = [pair for pair in found[change] if len("".join(pair)) <= LONGEST_EXAMPLE]
     return max(fitting, key=lambda pair: sum(map(str.isalpha, pair[0])), default=change)

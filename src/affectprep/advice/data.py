@@ -1,18 +1,22 @@
 """The labelled texts, parted into rows to search on and rows to judge the search by."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from affectprep.advice.language import check_english
 from affectprep.errors import UserError
-from affectprep.evaluation.splits import TEST, TRAIN, UNUSED, VALIDATION, Splits, places_of, split
+from affectprep.evaluation.splits import TEST, TRAIN, UNUSED, VALIDATION, Splits, split
 from affectprep.sources.labels import MAX_LABELS
-from affectprep.sources.rows import Labelled
+from affectprep.sources.rows import Labelled, Row
 
 FEWEST_TEXTS = 50
 FOLDS = 5
+FEWEST_TO_VALIDATE = 200
+FEWEST_COPIES = 10  # of one text that count; in large data, up to a two-hundredth of the rows
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,13 @@ class Data:
                 f"there are {len(labels):,} different labels; the limit is {MAX_LABELS}."
             )
         check_english(texts)
-        splits = split(given.rows, validation=0, seed=seed)
+        notes, has_own_test = list(given.notes), any(row.part == "test" for row in given.rows)
+        if left_out := [f"{reason}: {count:,}" for reason, count in given.left_out.items()]:
+            notes.append(f"Some rows are left out ({'; '.join(left_out)}).")
+        splits = _split(given.rows, seed, has_own_test, notes)
         if len(np.unique(splits.groups[splits.rows(0, TRAIN)])) < 2 * FOLDS:
             raise UserError("too few training texts differ in more than case and punctuation.")
-        left_out = [f"{reason}: {count:,}" for reason, count in given.left_out.items()]
-        notes = [f"Some rows are left out ({'; '.join(left_out)})."] if left_out else []
-        if repeats := sum(splits.left_out.values()):
-            notes.append(
-                f"{repeats:,} rows repeat a text of a later part; only the final fit has them."
-            )
-        has_own_test = any(row.part == "test" for row in given.rows)
-        return cls(texts, splits, seed, has_own_test, notes + given.notes)
+        return cls(texts, splits, seed, has_own_test, notes)
 
     @cached_property
     def held_out(self) -> np.ndarray:
@@ -83,7 +83,54 @@ class Data:
         return Sample(rows, np.arange(len(rows))[None] < len(train))
 
     def _some(self, rows: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
-        """With a place from 0 to 1 for each."""
+        """With a place from 0 to 1 for each, so that any range of places is stratified."""
         rng, share = np.random.default_rng([self.seed, 1]), min(1.0, size / len(rows))
-        places = places_of(self.splits.groups[rows], self.splits.labels[rows], rng) / share
+        _, first, group_of = np.unique(self.splits.groups[rows], True, True)
+        labels, places = self.splits.labels[rows][first], np.empty(len(first))
+        for label in np.unique(labels):
+            members = np.flatnonzero(labels == label)
+            # From a random start, so that even a class too small for its share has its chance.
+            places[members] = (rng.permutation(len(members)) + rng.random()) / len(members)
+        places = places[group_of] / share
         return rows[places < 1], places[places < 1]
+
+
+def _split(rows: list[Row], seed: int, has_own_test: bool, notes: list[str]) -> Splits:
+    """Adds to the notes. Rows that are unused here still count in the final fit."""
+    most, seen = max(FEWEST_COPIES, len(rows) // 200), Counter[Row]()
+    is_kept = np.ones(len(rows), bool)
+    for number, row in enumerate(rows):  # or one text, such as [deleted], would sway every figure
+        seen[row] += 1
+        is_kept[number] = seen[row] <= most
+    if not is_kept.all():
+        count = max(seen.values())
+        notes.append(
+            f"The search and the score count a text at most {most:,} times. One occurs {count:,}"
+            " times."
+        )
+    made = split(
+        list(compress(rows, is_kept)), validation=0, seed=seed, tests_every_class=not has_own_test
+    )
+    if repeats := sum(made.left_out.values()):
+        notes.append(
+            f"{repeats:,} rows repeat a text of a later part; only the final fit has them."
+        )
+    if absent := set(made.labels.tolist()) - set(made.labels[made.rows(0, TEST)].tolist()):
+        notes.append(
+            f"The test rows lack {len(absent)} of the classes, so the score says nothing of those."
+        )
+    validation = made.labels[made.rows(0, VALIDATION)]
+    if len(validation) and (
+        len(validation) < FEWEST_TO_VALIDATE or len(set(validation.tolist())) < len(made.classes)
+    ):
+        made.roles[made.roles == VALIDATION] = TRAIN
+        notes.append(
+            f"The {len(validation):,} validation rows are too few to search by, or lack a class. So"
+            " they were cross-validated together with the training rows."
+        )
+
+    index = {name: number for number, name in enumerate(made.classes)}
+    labels = np.array([index[row.label] for row in rows], np.int16)
+    roles, groups = np.full((1, len(rows)), UNUSED, np.uint8), np.full(len(rows), -1)
+    roles[:, is_kept], groups[is_kept] = made.roles, made.groups
+    return Splits(made.classes, labels, roles, groups)

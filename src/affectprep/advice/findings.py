@@ -10,6 +10,7 @@ from affectprep.advice.data import Data
 from affectprep.advice.request import Request, Steps, recipe_from
 from affectprep.advice.search import RAW, Effect, Scored, Search
 from affectprep.evaluation.comparisons import Estimate
+from affectprep.evaluation.scores import scores
 from affectprep.exports.model import Model
 from affectprep.files import FORMAT
 from affectprep.study.cookbook import Cookbook
@@ -38,6 +39,7 @@ class ModelFindings:
     recipe: Steps
     held_out: HeldOut
     rows: int  # that it was searched on
+    validation_rows: int  # of those, if the data brought them
     fits: int
     baseline: Steps  # of the effects
     effects: dict[str, Effect]  # of each step alone
@@ -49,7 +51,8 @@ class ModelFindings:
         effects = search.effects()
         step = (max(effects, key=lambda factor: abs(effects[factor].gain.value)),)
         largest = Compared(step, search.tested.rows, search.tried[RAW], search.tried[step])
-        sizes = len(search.sample.rows), search.fits
+        validation = 0 if search.tested.cross_validated else len(search.tested.rows)
+        sizes = len(search.sample.rows), validation, search.fits
         return cls(recipe, held_out, *sizes, search.baseline, effects, search.gains(RAW), largest)
 
 
@@ -76,6 +79,14 @@ class Findings:
         if not self.chosen.recipe:
             return Estimate(0, 0, 1)
         return (self.chosen.held_out.score - self.untouched.score).estimate()
+
+    @property
+    def guess(self) -> float:
+        """The score of always saying the commonest label."""
+        labels = self.data.splits.labels
+        commonest = np.bincount(labels[self.data.searchable]).argmax()
+        tested = labels[self.data.held_out]
+        return scores(tested, np.full_like(tested, commonest))[self.request.measure]
 
     @property
     def compared(self) -> Compared:

@@ -11,7 +11,16 @@ from affectprep.advice.request import MODELS
 from affectprep.advice.search import Effect
 from affectprep.evaluation.scores import class_scores
 from affectprep.report.examples import changed_rows, clipped
-from affectprep.report.grid import BLUE, GREY, ORANGE, Grid, Item, difference, number
+from affectprep.report.grid import (
+    BLUE,
+    CLASS_HEADER,
+    GREY,
+    ORANGE,
+    Grid,
+    Item,
+    class_columns,
+    difference,
+)
 from affectprep.report.html import render
 from affectprep.text.descriptions import step_in_words, steps_in_words
 
@@ -86,19 +95,10 @@ def _recipes(found: Findings) -> Grid:
 def _classes(found: Findings) -> Grid:
     labels = found.data.splits.labels[found.data.held_out]
     each = class_scores(labels, found.chosen.held_out.predicted)
-    rows: list[list[Item]] = [
-        [
-            name,
-            *(number(scores[key], ".1f") for key in ("precision", "recall", "f1")),
-            number(scores["rows"]),
-        ]
-        for name, scores in zip(found.data.splits.classes, each, strict=False)
-    ]
-    header, note = (
-        ["class", "precision", "recall", "F1", "rows"],
-        "On the rows that took no part in the search.",
-    )
-    return Grid("Each class", header, rows, 1, [note])
+    classes = zip(found.data.splits.classes, each, strict=False)
+    rows = [[name, *class_columns(scores)] for name, scores in classes]
+    note = "On the rows that took no part in the search."
+    return Grid("Each class", ["class", *CLASS_HEADER], rows, 1, [note])
 
 
 def _examples(found: Findings) -> Grid:

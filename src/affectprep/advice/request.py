@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,8 @@ class Request:
             raise UserError(unknown("metric", self.metric, METRICS))
         if self.rows is not None and self.rows < FEWEST_TEXTS:
             raise UserError(f"the search needs at least {FEWEST_TEXTS} rows.")
-        if self.seed < 0:
-            raise UserError("the seed cannot be negative.")
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise UserError(f"the seed is a whole number from 0, not {self.seed!r}.")
 
     @property
     def models(self) -> list[str]:
@@ -77,11 +78,16 @@ class Request:
         """With the user's factors, and those and the word lists of their study file."""
         config = read_config(Path(self.study)) if self.study else {}
         study = parse({"name": "advice", "tables": {"none": None}} | config)
-        named = _named(self.factors)
-        factors = study.factors | {name: _as_setting(given) for name, given in named.items()}
+        own = named(self.factors)
+        factors = study.factors | {name: _as_setting(given) for name, given in own.items()}
         cookbook = Cookbook({}, factors, study.lists)
+        for path in (
+            path for factor in study.factors.values() for path in (factor.file, *factor.needs)
+        ):
+            if not path.exists():
+                raise UserError(f"{self.study} names {path}, which is not in the current folder.")
         for name, factor in cookbook.factors.items():
-            given = named.get(name)
+            given = own.get(name)
             cookbook.factors[name] = replace(
                 factor, strict=True, given=given if callable(given) else None
             )
@@ -92,15 +98,15 @@ def recipe_from(steps: Sequence[str], cookbook: Cookbook) -> Recipe:
     return cookbook.combine(list(steps) or ["raw"])
 
 
-def _named(factors: Factors) -> dict[str, Factor]:
+def named(factors: Factors) -> dict[str, Factor]:
     if isinstance(factors, Mapping):
         return dict(factors)
-    named: dict[str, Factor] = {}
+    found: dict[str, Factor] = {}
     for given in [factors] if isinstance(factors, str) or callable(factors) else factors:
-        if (name := _as_setting(given).function) in named:
+        if (name := _as_setting(given).function) in found:
             raise UserError(f"two of your factors are called {name}. Give each a name of its own.")
-        named[name] = given
-    return named
+        found[name] = given
+    return found
 
 
 def _as_setting(given: Factor) -> PythonFactor:

@@ -121,17 +121,25 @@ class Search:
                     self.score(fewer)
 
     def winner(self) -> Steps:
-        """The simplest recipe that clearly beats the raw text, and that none clearly beats."""
+        """If any recipe clearly helps, the simplest that the best does not clearly beat."""
         clear = [steps for steps, effect in self.gains(RAW).items() if effect.verdict == "helps"]
         if not clear or not self.has_learnt(best := max(clear, key=self.score)):
             return RAW
+        # A part of the best recipe need not be clear by itself, if the rest adds nothing clear.
+        parts = [steps for steps in self.tried if steps and set(steps) - {TOKENS} < set(best)]
         as_good = [
             steps
-            for steps in clear
-            if (self.scored[best] - self.scored[steps]).estimate().p_above(0) * self.fits
-            > 1 - LEVEL
+            for steps in [*clear, *parts]
+            if self._gains_at_all(steps) and not self._beats(best, steps)
         ]
         return min(as_good, key=lambda steps: (len(set(steps) - {TOKENS}), -self.score(steps)))
+
+    def _gains_at_all(self, steps: Steps) -> bool:
+        return (self.scored[steps] - self.scored[RAW]).estimate().sign > 0
+
+    def _beats(self, first: Steps, second: Steps) -> bool:
+        lead = (self.scored[first] - self.scored[second]).estimate()
+        return lead.p_above(0) * self.fits < 1 - LEVEL
 
     def has_learnt(self, steps: Steps) -> bool:
         """Any guess has the same balanced accuracy, while one at random can gain in F1."""

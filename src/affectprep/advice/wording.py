@@ -7,11 +7,11 @@ from tabulate import tabulate
 
 from affectprep.advice.cleaning import Change
 from affectprep.advice.findings import Findings, ModelFindings, score_interval
-from affectprep.advice.request import MODELS
+from affectprep.advice.request import MODELS, Steps
 from affectprep.advice.search import NEGLIGIBLE, Effect
 from affectprep.evaluation.scores import METRICS
 from affectprep.report.grid import points
-from affectprep.text.descriptions import step_in_words, steps_in_words
+from affectprep.text.descriptions import TOKENS, step_in_words, steps_in_words
 
 WIDTH = 100
 NOTHING = "changes nothing"
@@ -32,14 +32,30 @@ def answer(found: Findings) -> Iterator[tuple[str, str]]:
         gain = f"There the cleaning changes the score by {points(found.gain)}"
         doubt = "." if found.gain.sign > 0 else ", so those rows alone do not confirm its gain."
         yield (
-            f"Clean your text so: {steps_in_words(recipe)}.",
+            f"Clean your text so: {_in_full(recipe)}.",
             f"Use {model}. {score} {gain}{doubt}",
         )
     else:
-        tried = f"None of {found.chosen.fits - 1} ways to clean it clearly helps."
+        most = max(
+            0, *(effect.gain.high for steps, effect in found.chosen.recipes.items() if steps)
+        )
+        tried = (
+            f"None of {found.chosen.fits - 1} ways to clean it clearly helps, and by their"
+            f" intervals none gains more than {most:.1f} points."
+        )
         yield "Leave your text alone.", f"{tried} Use {model}. {score}"
-    if others := [_other(name, each) for name, each in found.models.items() if name != found.model]:
-        yield "", f"On the same rows, {', and '.join(others)}."
+    others = {name: each for name, each in found.models.items() if name != found.model}
+    scores = [_other(name, each) for name, each in others.items()]
+    scores.append(f"always saying the commonest label scores {found.guess:.1f}")
+    is_led = any(
+        each.held_out.score.value > found.chosen.held_out.score.value for each in others.values()
+    )
+    why = (
+        f" On the rows that chose the model, none was clearly better than {found.model}."
+        if is_led
+        else ""
+    )
+    yield "", f"On the same rows, {'; '.join(scores)}.{why}"
 
 
 def method(found: Findings, model: str) -> str:
@@ -49,6 +65,8 @@ def method(found: Findings, model: str) -> str:
     rows = f"{each.rows:,} rows"
     if each.rows < len(found.data.searchable):
         rows = f"a sample of {each.rows:,} of the {len(found.data.searchable):,} rows to search on"
+    if each.validation_rows:
+        rows += f", of which your {each.validation_rows:,} validation rows are scored"
     return (
         f"What each step alone does to {model}, in points of {metric} against {against}, on {rows}."
     )
@@ -81,6 +99,7 @@ def example(change: Change) -> str:
 
 
 def footnotes(found: Findings) -> Iterator[str]:
+    yield "Every step begins with the splitting into tokens."
     if idle := [factor for factor, each in found.chosen.effects.items() if each.verdict == NOTHING]:
         yield f"These changed no text: {steps_in_words(idle)}."
     if any(effect.verdict.startswith("may") for effect in found.chosen.effects.values()):
@@ -122,5 +141,9 @@ def _score(found: Findings) -> str:
 
 
 def _other(name: str, found: ModelFindings) -> str:
-    cleaning = f" ({steps_in_words(found.recipe)})" if found.recipe else ""
+    cleaning = f" ({_in_full(found.recipe)})" if found.recipe else ""
     return f"{name} scores {found.held_out.score.value:.1f}{cleaning}"
+
+
+def _in_full(recipe: Steps) -> str:
+    return steps_in_words(dict.fromkeys([TOKENS, *recipe]))

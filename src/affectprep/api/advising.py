@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from affectprep.advice.request import Factors, Request
+from affectprep.advice.request import Factors, Request, named
 from affectprep.api.estimators import TextClassifier
 from affectprep.errors import UserError
 from affectprep.exports.model import as_column, as_texts
@@ -89,8 +89,11 @@ class Advice:
         """The recipe and the model as one estimator, fitted on all rows."""
         request, trained = self._found.request, self._found.trained
         strength = trained.classifier.model_dump()["regularisation"]
+        used = {
+            name: given for name, given in named(request.factors).items() if name in self.recipe
+        }
         made = TextClassifier(
-            self.recipe, self.model, strength, request.encoder, request.factors, request.study
+            self.recipe, self.model, strength, request.encoder, used, request.study
         )
         # scikit-learn expects the classes in order, and as names 10 comes before 9.
         order = np.argsort(
@@ -142,7 +145,10 @@ def _labelled(texts: Any, labels: Any, split: Any) -> tuple[Labelled, dict[str, 
 
     rows, left_out = [], Counter[str]()
     names: dict[Any, str] = {}
-    for text, label, part in zip(texts, labels, parts, strict=True):
+    if len(set(parts)) == 1:  # one part is no split
+        parts = [""] * len(texts)
+    for text, given, part in zip(texts, labels, parts, strict=True):
+        label = given.strip() if isinstance(given, str) else given
         if np.ndim(label) or isinstance(label, set | dict):
             raise UserError(f"each text takes one label, not {label!r}.")
         if not text.strip() or isna(label) or label == "":

@@ -55,6 +55,8 @@ class Size(NamedTuple):
     used: float  # the share of those that a fold uses
     folds: int
     embedding: Embedding | None
+    classes: int = 2
+    rows: float = 0
 
 
 class Classifier(Component, ABC, Generic[X]):
@@ -76,7 +78,7 @@ class Classifier(Component, ABC, Generic[X]):
 
     def cost(self, size: Size) -> Cost:
         millions = size.tokens / 1e6
-        return Cost(2 + 2 * millions * size.folds, 400 + 100 * millions, 0.1 + millions)
+        return Cost(0.1 + 0.5 * millions * size.folds, 400 + 100 * millions, 0.1 + millions)
 
     @property
     def encoder(self) -> Path | Hub | None:

@@ -25,4 +25,4 @@ class Majority(Classifier[None]):
         return np.tile(weights["shares"], (len(rows), 1))
 
     def cost(self, size: Size) -> Cost:
-        return super().cost(size._replace(folds=0))
+        return Cost(0.02 + 2e-8 * size.tokens, 400 + 3e-5 * size.tokens, 0.1)

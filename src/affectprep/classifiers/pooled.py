@@ -52,7 +52,7 @@ class Pooled(Classifier[np.ndarray]):
     def cost(self, size: Size) -> Cost:
         assert size.embedding
         values = size.tokens * size.embedding.width
-        return Cost(2 + 5e-9 * values * (1 + size.folds * size.used), 500 + 2e-6 * values, 1)
+        return Cost(0.6 + 5e-9 * values * (1 + size.folds * size.used), 500 + 2e-6 * values, 1)
 
     @property
     def mixes_layers(self) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from affectprep.advice import wording
 from affectprep.advice.advising import find
+from affectprep.advice.findings import Findings
 from affectprep.advice.request import Request
 from affectprep.advice.saving import save
 from affectprep.cli.inspect import read_named
@@ -23,29 +24,36 @@ def advise(
 ) -> None:
     _check_outputs(target, report)
     found = find(read_named(name, columns), request)
-    if as_json and found.warning:
-        print(f"affectprep: {found.warning}", file=sys.stderr)
-    print(
-        json.dumps(found.as_json(), indent=2, ensure_ascii=False)
-        if as_json
-        else wording.as_text(found),
-        flush=True,
-    )
+    try:
+        if as_json and found.warning:
+            print(f"affectprep: {found.warning}", file=sys.stderr)
+        print(
+            json.dumps(found.as_json(), indent=2, ensure_ascii=False)
+            if as_json
+            else wording.as_text(found),
+            flush=True,
+        )
+    finally:  # a pipe may have closed, as under `| head`
+        written = _write(found, target, report)
+    if written:
+        print("", *written, sep="\n", file=sys.stderr if as_json else sys.stdout)
 
+
+def _write(found: Findings, target: Path | None, report: Path | None) -> list[str]:
     written = []
     if target:
         save(found, target)
+        trust = " --trust-code" if found.trained.reader.recipe.own else ""
         written += [
             f"The model, fitted on all {len(found.data.texts):,} rows, is in {target}.",
-            f"Next: affectprep predict {shlex.quote(str(target))} FILE",
+            f"Next: affectprep predict {shlex.quote(str(target))} FILE{trust}",
         ]
     if report:
         from affectprep.advice.page import page
 
         write_text(report, page(found))
         written.append(f"The report is {report}.")
-    if written:
-        print("", *written, sep="\n", file=sys.stderr if as_json else sys.stdout)
+    return written
 
 
 def _check_outputs(target: Path | None, report: Path | None) -> None:

@@ -187,6 +187,18 @@ def plan(
 
 
 @app.command()
+def status(configfile: ConfigFile = DEFAULT, as_json: AsJson = False) -> None:
+    """Say what is finished, running and failed in each table, also while Snakemake runs.
+
+    \b
+    affectprep status --configfile studies/laptop.yaml
+    """
+    from affectprep.cli.status import status
+
+    status(configfile, as_json)
+
+
+@app.command()
 def report(configfile: ConfigFile = DEFAULT) -> None:
     """Write the report, tables, scores and claims from whatever has finished so far.
 
@@ -244,7 +256,8 @@ def prune(
 @app.command()
 def export(
     cell: Annotated[
-        str, Argument(help="A cell's target name. The report's first choice, unless given.")
+        str,
+        Argument(help="A dataset, for its answer's model; or a cell, by enough of its name."),
     ] = "",
     to: Annotated[Path, Option(help="A new folder.")] = Path("model"),
     replicate: Annotated[int, Option(min=1, help="Which of the cell's replicates.")] = 1,
@@ -254,7 +267,8 @@ def export(
 
     \b
     affectprep export --to model
-    affectprep export results/quick/cells/factors/ngrams/basic/pros-cons.json --to model
+    affectprep export pros-cons --to model
+    affectprep export skipgram/pre/pros-cons --to model
     """
     from affectprep.cli.export import export
 

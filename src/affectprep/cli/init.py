@@ -11,6 +11,7 @@ import yaml
 from affectprep import extras
 from affectprep.cli.inspect import describe
 from affectprep.cli.plan import estimate
+from affectprep.costs import duration
 from affectprep.errors import UserError, unknown
 from affectprep.evaluation.splits import split
 from affectprep.project import ROOT, built_in_studies
@@ -51,13 +52,11 @@ tables: # see what a recipe does with `affectprep clean --recipe NAME --explain`
     models: [ngrams]
     recipes: [raw, stop, punc, pos, neg, spell, stem, basic+lemma]
     placements: [post]
-    recommend: true
   main:
     title: A recipe on the corpus (pre), on the labelled data (post) and on both
     models: [skipgram]
     recipes: [all-stop]
     placements: [pre, post, both]
-    recommend: true
 """
 
 
@@ -103,7 +102,7 @@ def init(
     for name, target in links.items():
         (folder / name).symlink_to(target)
     print(
-        f"Wrote {folder / 'config.yaml'}. It should take about {hours * 60:,.0f} minutes of one"
+        f"Wrote {folder / 'config.yaml'}. It should take about {duration(3600 * hours)} of one"
         " core. Next:\n"
     )
     if absent:
@@ -128,7 +127,9 @@ def _own_study(
         data = read_own(dataset, **columns)
         few = len(data.rows) <= FEW_ROWS and not any(row.part for row in data.rows)
         folds = {"folds": 5} if few else {}
-        split(data.rows, **folds)  # a class that is too small is refused now, not mid-run
+        split(
+            data.rows, folds=folds.get("folds", 0)
+        )  # a class that is too small is refused now, not mid-run
         print(describe(data), end="\n\n")
         datasets = entry(dataset, **data.columns, **folds)
         datasets += "    # train_rows: 5000 # fewer rows, for a faster first look\n"

@@ -4,7 +4,7 @@ from affectprep import extras
 from affectprep.report.writing import is_complete, write
 from affectprep.store.entry import RECORD
 from affectprep.study.cells import Cell, write_cell
-from affectprep.study.ledger import SUMMARIES, Ledger
+from affectprep.study.ledger import ANSWER, SUMMARIES, Ledger
 from affectprep.study.plan import Plan
 from affectprep.study.results import Results
 from affectprep.workflow.locks import is_locked
@@ -27,8 +27,7 @@ def report(configfile: Path) -> None:
         if is_complete(results, output) or (is_wanted and not ledger.is_finished(output)):
             write(results, ledger, output)
     done = sum(results.of(cell) is not None for cell in plan.default_cells)
-    for line in plan.notes_on_data():
-        print(line)
+    print(*plan.notes_on_data(), (plan.folder / ANSWER).read_text("utf-8"), sep="\n")
     page = plan.folder / "report.html"
     print(f"{page}: {done:,} of {len(plan.default_cells):,} cells are finished.")
 

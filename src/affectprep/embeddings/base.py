@@ -146,7 +146,7 @@ class Pretrained(Embedding):
         return {k: v for k, v in super().identity().items() if k in ("type", "version")}
 
     def cost(self, words: int) -> Cost:
-        return Cost(60, 4000, 500)
+        return Cost(0.2, 500, 450)  # of files that are only linked or copied
 
 
 def copy_embedding(stored: Path, target: Path) -> None:

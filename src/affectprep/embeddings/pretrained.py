@@ -8,10 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from affectprep.costs import Cost
 from affectprep.embeddings.base import Pretrained
 from affectprep.embeddings.vectors import WordVectors, save_vectors
 from affectprep.embeddings.word2vec.fasttext import SubwordVectors, save_gensim_vectors
 from affectprep.errors import UserError
+from affectprep.files import visible_files
 from affectprep.settings import Facts
 from affectprep.sources.archives import members
 from affectprep.sources.reading import read
@@ -19,6 +21,8 @@ from affectprep.sources.records import sources
 from affectprep.sources.vector_files import text_vectors
 
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+# What a byte of a file becomes in memory, by its suffix. Any other may be compressed.
+GROWTH = {".txt": 0.6, ".vec": 0.6, ".bin": 1}
 
 
 class PretrainedVectors(Pretrained):
@@ -42,6 +46,9 @@ class PublishedVectors(PretrainedVectors):
     def take(self, origin: Path, folder: Path) -> Facts:
         return _save(read(sources()[self.type], origin), folder)
 
+    def cost(self, words: int) -> Cost:
+        return _cost(4e-6 * sources()[self.type].count * self.width)
+
 
 class VectorFile(PretrainedVectors):
     type: Literal["vectors"]
@@ -53,6 +60,17 @@ class VectorFile(PretrainedVectors):
 
     def take(self, origin: Path, folder: Path) -> Facts:
         return _take_file(origin, folder)
+
+    def cost(self, words: int) -> Cost:
+        files = visible_files(self.path)
+        return _cost(
+            sum(1e-6 * file.stat().st_size * GROWTH.get(file.suffix, 2.5) for file in files)
+        )
+
+
+def _cost(megabytes: float) -> Cost:
+    """Of so many in float32, which are held as rows and again as a matrix."""
+    return Cost(1 + megabytes / 30, 500 + 4 * megabytes, 1.5 * megabytes)
 
 
 def _take_file(origin: Path, folder: Path) -> Facts:

@@ -1,7 +1,9 @@
 """A BERT that others trained, in Hugging Face's layout."""
 
 import json
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
@@ -15,6 +17,17 @@ from affectprep.files import link
 from affectprep.settings import Facts
 from affectprep.sources.records import Hub
 
+SHAPES = {  # by a part of the name
+    "minilm-l3": (3, 384),
+    "minilm-l6": (6, 384),
+    "minilm": (12, 384),
+    "tiny": (2, 128),
+    "mini": (4, 256),
+    "small": (12, 384),
+    "large": (24, 1024),
+    "": (12, 768),
+}
+
 
 class PretrainedBert(Neural, Pretrained):
     reads_raw = True
@@ -23,7 +36,7 @@ class PretrainedBert(Neural, Pretrained):
     name: str = ""  # on Hugging Face...
     revision: str = "main"
     path: Path | None = None  # ...or a folder in its layout
-    dimensions: PositiveInt = 768  # only for estimates
+    dimensions: PositiveInt | None = None  # only for estimates, where they guess wrongly
     feature_layers: PositiveInt = 4
 
     @model_validator(mode="after")
@@ -38,11 +51,22 @@ class PretrainedBert(Neural, Pretrained):
 
     @property
     def width(self) -> int:
-        return self.dimensions
+        return self.dimensions or self._shape[1]
 
     @property
     def parameters(self) -> float:
-        return 144 * self.dimensions**2
+        return 12 * self._shape[0] * self.width**2
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        """Its layers and dimensions. Planning asks no network, so a name must give them away."""
+        with suppress(OSError, ValueError, KeyError):
+            if self.path:
+                config = json.loads((self.path / "config.json").read_bytes())
+                return config["num_hidden_layers"], config["hidden_size"]
+        if stated := re.search(r"L-?(\d+)[-_]H-?(\d+)", self.name):
+            return int(stated[1]), int(stated[2])
+        return next(shape for hint, shape in SHAPES.items() if hint in self.name.lower())
 
     def take(self, origin: Path, folder: Path) -> Facts:
         name, weights = self.name or origin, sorted(origin.glob("model*.safetensors*"))

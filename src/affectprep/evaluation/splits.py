@@ -34,7 +34,14 @@ class Splits:
         dealer = _Dealer(self.groups, self.labels, np.random.default_rng(seed))
         roles = dealer.folds(len(self.roles))
         dealer.set_aside(roles, validation, train_rows)
-        _check_classes(self.classes, self.labels, roles, [TRAIN])
+        _check_classes(self.classes, self.labels, self.groups, roles, [TRAIN])
+        return replace(self, roles=roles)
+
+    def without_test(self, validation: float, seed: int) -> "Splits":
+        roles = np.full((1, len(self.labels)), TRAIN, np.uint8)
+        _Dealer(self.groups, self.labels, np.random.default_rng(seed)).set_aside(
+            roles, validation, None
+        )
         return replace(self, roles=roles)
 
 
@@ -46,6 +53,7 @@ def split(
     validation: float = 0.1,
     train_rows: int | None = None,
     seed: int = 0,
+    tests_every_class: bool = True,
 ) -> Splits:
     """Stratified, with equal texts on one side. A split that the rows bring is kept, but
     for the rows whose text a later part has too.
@@ -72,9 +80,8 @@ def split(
         roles[0, dealer.places(roles[0] == TRAIN) < test] = TEST
     dealer.set_aside(roles, validation, train_rows)
 
-    _check_classes(
-        classes, labels, roles, [TRAIN, TEST, VALIDATION] if validation else [TRAIN, TEST]
-    )
+    needed = [TRAIN, *([TEST] if tests_every_class else []), *([VALIDATION] if validation else [])]
+    _check_classes(classes, labels, groups, roles, needed)
     return Splits(classes, labels, roles, groups, left_out)
 
 
@@ -86,7 +93,7 @@ class _Dealer:
 
     def places(self, among: np.ndarray) -> np.ndarray:
         result = np.full(len(self.labels), np.nan)
-        result[among] = places_of(self.groups[among], self.labels[among], self.rng)
+        result[among] = _places(self.groups[among], self.labels[among], self.rng)
         return result
 
     def folds(self, count: int) -> np.ndarray:
@@ -112,7 +119,7 @@ def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:
     return left_out
 
 
-def places_of(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _places(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Lay each class's groups out at random from 0 to 1. A range is then a stratified sample."""
     _, first, group_of, sizes = np.unique(groups, True, True, True)
     place = np.empty(len(sizes))
@@ -124,14 +131,16 @@ def places_of(groups: np.ndarray, labels: np.ndarray, rng: np.random.Generator) 
 
 
 def _check_classes(
-    classes: list[str], labels: np.ndarray, roles: np.ndarray, parts: list[int]
+    classes: list[str], labels: np.ndarray, groups: np.ndarray, roles: np.ndarray, parts: list[int]
 ) -> None:
     counts = Counter(labels.tolist())
     for role in roles:
         for part in parts:
             for label in sorted(counts.keys() - set(labels[role == part].tolist())):
+                texts = len(np.unique(groups[labels == label]))
+                equal = f" but only {texts} different texts" if texts < counts[label] else ""
                 raise UserError(
-                    f"the class '{classes[label]}' has {counts[label]} rows, which leaves none for"
-                    f" the {PARTS[part]} part{' of some fold' if len(roles) > 1 else ''}."
+                    f"the class '{classes[label]}' has {counts[label]} rows{equal}, which leaves"
+                    f" none for the {PARTS[part]} part{' of some fold' if len(roles) > 1 else ''}."
                     " Add rows to it, merge it with another, or remove it."
                 )

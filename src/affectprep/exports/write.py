@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from affectprep import __version__
+from affectprep.classifiers.base import Weights
 from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.errors import UserError
-from affectprep.evaluation.splits import TEST
 from affectprep.exports import ENCODER, FORMAT
 from affectprep.exports.model import Model, Reader
 from affectprep.files import (
@@ -20,6 +20,7 @@ from affectprep.files import (
     write_text,
 )
 from affectprep.report.grid import comma_separated
+from affectprep.store.building import build_all
 from affectprep.store.entry import RECORD
 from affectprep.store.runs import WEIGHTS, Run
 from affectprep.text.lexicons import Lexicons, file_name
@@ -28,7 +29,7 @@ from affectprep.text.recipes import Recipe
 
 
 def export(run: Run, target: Path) -> None:
-    """Under cross-validation, it is the first fold's classifier."""
+    """Under cross-validation, its classifier is fitted again on all rows."""
     if run.classifier.is_control or run.random:
         raise UserError("that cell is there for comparison only, and cannot be exported.")
     check_free(target)
@@ -41,6 +42,11 @@ def export(run: Run, target: Path) -> None:
             f" Run: snakemake {run.path} -R {(run.features or run).rule} --cores 4"
         )
 
+    stored = run.predictions()
+    test = stored.where(stored.tested)
+    if len(set(test.predicted.tolist())) == 1:
+        raise UserError("that model gives every test row the same label, so it is of no use.")
+
     with whole_folder(target) as folder:
         classes, model = run.record()["classes"], None
         if vectors:
@@ -52,13 +58,11 @@ def export(run: Run, target: Path) -> None:
         reader = Reader(
             run.tokens.recipe, run.tokens.word_lists(), run.tokens.max_tokens, None, encoder
         )
-        weights = read_arrays(run.path / WEIGHTS)
+        weights = _on_all_rows(run) if run.splits.folds else read_arrays(run.path / WEIGHTS)
         write_model(
             Model(classes, reader, run.classifier, weights), folder, run=run.key, model=model
         )
 
-        stored = run.predictions()
-        test = stored.where((stored.role == TEST) & (stored.fold == 0))
         rows = [
             (int(r), classes[a], classes[b])
             for r, a, b in zip(test.row, test.label, test.predicted, strict=True)
@@ -66,6 +70,12 @@ def export(run: Run, target: Path) -> None:
         write_text(
             folder / "test-predictions.csv", comma_separated(["row", "label", "predicted"], rows)
         )
+
+
+def _on_all_rows(run: Run) -> Weights:
+    build_all(run.upstream)  # `prune` may have taken its tokens
+    run.verify_inputs()
+    return run.fit_on_all_rows()
 
 
 def check_free(target: Path) -> None:

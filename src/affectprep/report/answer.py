@@ -2,97 +2,145 @@
 
 from collections.abc import Iterator
 
-from affectprep.evaluation.comparisons import LEVEL, holm
 from affectprep.evaluation.scores import METRICS
-from affectprep.report.grid import points
-from affectprep.report.score_tables import mean_gains
+from affectprep.report import words
+from affectprep.report.grid import (
+    CLASS_HEADER,
+    Grid,
+    Item,
+    Value,
+    class_columns,
+    difference,
+    number,
+    points,
+)
 from affectprep.study import claims
-from affectprep.study.cells import Cell
-from affectprep.study.recommendation import Advice, Recommendation, advice
+from affectprep.study.recommendation import Answer, Recommendation
 from affectprep.study.results import Results
-from affectprep.study.tables import RANDOM, Scores
+from affectprep.text.descriptions import in_words
+
+Paragraphs = list[tuple[str, str]]  # each with its opening words apart; several lines are a list
+IN_FULL = 3  # datasets; each of more gets one line
 
 
-def answer(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
-    """Paragraphs, each with its opening words apart. Several lines are a list."""
-    found = [part for given in advice(results) for part in _advice(results, given)]
-    return found + on_claims(results, verdicts) or list(_tables(results))
+def on_datasets(results: Results, answers: list[Answer]) -> Paragraphs:
+    begun = [answer for answer in answers if answer.models]
+    if len(begun) <= IN_FULL:
+        return [(_opening(results, answer), _reasons(results, answer)) for answer in begun]
+    lines = (f"{_opening(results, answer)} {_score(answer)}".strip() for answer in begun)
+    return [("What to do with each dataset:", "\n".join(lines))]
 
 
-def on_claims(results: Results, verdicts: list[claims.Verdict]) -> list[tuple[str, str]]:
+def on_claims(results: Results, verdicts: list[claims.Verdict]) -> Paragraphs:
     return [*_verdicts(verdicts), *_disputes(results.study.second_classifier, verdicts)]
 
 
-def _advice(results: Results, given: Advice) -> Iterator[tuple[str, str]]:
-    if given.missing:
-        yield (
-            f"{given.dataset}: no recommendation yet.",
-            f"{given.missing} of its cells are missing.",
-        )
-    for found in given.by_model:
-        opening, rest = _recommendation(results, found)
-        yield f"{given.dataset}: {opening}.", rest
-    if given.leads:
-        yield _models(given)
-
-
-def _models(given: Advice) -> tuple[str, str]:
-    """Holm's correction, since the largest of several leads is the one that is named."""
-    first, names = given.by_model[0].cell.model, list(given.leads)
-    leads = [lead if lead.has_interval else None for lead in given.leads.values()]
-    p_values = holm([lead.p_value() if lead else 1 for lead in leads])
-    clear = [name for name, p in zip(names, p_values, strict=True) if p < 1 - LEVEL]
-    if ahead := [name for name in clear if given.leads[name].value > 0]:
-        opening = f"{' and '.join(ahead)} {'beat' if ahead[1:] else 'beats'} {first}"
-    else:
-        opening = (
-            f"{first} is the best model" if clear == names else f"no model clearly beats {first}"
-        )
-    each = "; ".join(f"{name} {points(lead)}" for name, lead in given.leads.items())
-    return f"{given.dataset}: {opening}.", f"On test rows, against {first}: {each}."
-
-
-def _recommendation(results: Results, found: Recommendation) -> tuple[str, str]:
-    metric = METRICS[found.cell.metric]
-    baseline, choice, (times, folds) = found.baseline.row, _choice(results, found.cell), found.folds
-    tested = "it" if times == folds else "choosing anew in each fold"
-    how_often = f", in {times} of {folds} folds" if folds > 1 else ""
-    evidence = (
-        f"The best on validation rows was {choice}{how_often}."
-        f" On test rows, {tested} gives {found.score.estimate().value:.1f} {metric}"
+def as_text(paragraphs: Paragraphs) -> str:
+    parts = (
+        "\n  ".join([opening, *rest.split("\n")]) if opening and rest else opening or rest
+        for opening, rest in paragraphs
     )
-    model, unchanged = found.cell.model, found.cell is found.baseline and times == folds
-    evidence += "." if unchanged else f", which is {points(found.gain)} over {baseline}."
-    if not found.gain.has_interval:
-        return f"no recommendation for {model}", f"One replicate gives no interval. {evidence}"
-    if not found.learned:
-        return f"no recommendation for {model}", (
-            "Even its best run is not clearly better than guessing. Check the labels, or add rows."
-        )
-    if found.over_random and found.is_weak:
-        return f"no recommendation for {model}", (
-            f"Its vectors lead random ones by only {points(found.over_random)}, so they are too"
-            " weak to carry one. It needs vectors from more text, or from text more like this."
-        )
-    if found.recommended:
-        return f"use {choice}", evidence
-    if found.most is not None and found.most > 0:
-        evidence += f" By their intervals, none of the recipes gains more than {found.most:.1f}."
-    return f"nothing clearly beats {baseline}, with {model}", evidence
+    return "\n".join(parts) + "\n"
 
 
-def _choice(results: Results, cell: Cell) -> str:
-    baseline = results.study.cell_table(cell.table).baseline
-    sides = {
-        "the corpus": cell.corpus_recipe or baseline,
-        "the labelled data": " or ".join(cell.candidates),
-    }
-    changed = {side: recipe for side, recipe in sides.items() if recipe != baseline}
-    if len(changed) == 2 and len(set(changed.values())) == 1:
-        return f"{cell.corpus_recipe} on both the corpus and the labelled data, with {cell.model}"
+def _opening(results: Results, answer: Answer) -> str:
+    name = f"{answer.dataset}, so far" if answer.missing else answer.dataset
+    if not answer.best:
+        return f"{name}: no answer."
+    cell = answer.best.chosen
+    model = f"{words.model_in_words(cell)} ({words.model_name(cell)})"
+    return f"{name}: use {model}. {words.cleaning_in_words(results.study, cell)}"
+
+
+def _reasons(results: Results, answer: Answer) -> str:
+    lines = []
+    if best := answer.best:
+        lines += [f"{_score(answer)} {_on_recipes(results, best)}", _example(results, best)]
+        others = [found for found in answer.models if found is not best and not found.weakness]
+        others.sort(key=lambda found: -found.score.value)
+        if each := [f"{words.model_name(o.cell)} {points(answer.lead(o))}" for o in others[:2]]:
+            lines.append(f"Against it, on the same rows: {'; '.join(each)}.")
+    weak: dict[str, list[str]] = {}
+    for found in answer.models:
+        if found.weakness:
+            weak.setdefault(found.weakness, []).append(words.model_name(found.cell))
+    lines += [
+        f"Nothing is concluded from {', '.join(names)}: {why}." for why, names in weak.items()
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _score(answer: Answer) -> str:
+    if not answer.best:
+        return ""
+    score = answer.best.score.estimate()
     return (
-        f"{' and '.join(f'{r} on {side}' for side, r in changed.items()) or baseline}, with"
-        f" {cell.model}"
+        f"It scores {score.value:.1f} {METRICS[answer.metric]} on test rows (95% interval"
+        f" {max(score.low, 0):.1f} to {min(score.high, 100):.1f})."
+    )
+
+
+def _on_recipes(results: Results, found: Recommendation) -> str:
+    if found.rows == 1:
+        return "No other cleaning was compared under it; `affectprep advise` does that."
+    times, folds = found.folds
+    if found.is_recommended:
+        baseline = in_words(results.study.cookbook.recipe(next(iter(found.baseline.candidates))))
+        chosen = f", and the best in {times} of {folds} folds" if times < folds else ""
+        return f"That is {points(found.gain)} over the baseline ({baseline}){chosen}."
+    most = (
+        f", and none gains more than {max(found.most, 0):.1f} points"
+        if found.most is not None
+        else ""
+    )
+    others = f"None of {found.rows - 1} other recipes" if found.rows > 2 else "No other recipe"
+    return f"{others} clearly helps{most}."
+
+
+def _example(results: Results, found: Recommendation) -> str:
+    name = next(iter(found.chosen.candidates))
+    text, cleaned = words.example(results.plan, found.chosen.dataset, [name])
+    is_changed = cleaned.get(name, text) != text
+    return f"For example, “{text}” becomes “{cleaned[name]}”." if is_changed else ""
+
+
+def each_model(results: Results, answers: list[Answer]) -> Grid:
+    def row(answer: Answer, found: Recommendation) -> list[Item]:
+        is_rival = answer.best and found is not answer.best
+        cleaning = (
+            words.row_in_short(results.study, found.chosen)
+            if found.is_recommended
+            else "the baseline"
+        )
+        return [
+            answer.dataset,
+            Value(words.model_name(found.cell), details=(words.model_in_words(found.cell),)),
+            f"none: {found.weakness}" if found.weakness else cleaning,
+            number(found.score.value, ".2f"),
+            difference(found.gain) if found.is_recommended else "",
+            difference(answer.lead(found)) if is_rival else "the answer" if answer.best else "",
+        ]
+
+    header = ["dataset", "model", "advice", "score", "gain over its baseline", "against the answer"]
+    note = (
+        "Validation rows put a model's best recipe forward, and it is advised if it clearly beats"
+        " the baseline on test rows. The best model on validation rows must likewise beat n-grams,"
+        " which need no corpus. The intervals are 95%."
+    )
+    rows = [row(answer, found) for answer in answers for found in answer.models]
+    return Grid("The advice for each model", header, rows, 3, [note])
+
+
+def each_class(results: Results, answers: list[Answer]) -> Grid:
+    rows: list[list[Item]] = []
+    for answer in answers:
+        if answer.best and (result := results.of(answer.best.chosen)):
+            rows += [
+                [answer.dataset, name, *class_columns(scores)]
+                for name, scores in result.data["classes"].items()
+            ]
+    return Grid(
+        "Each class, under the answer's model", ["dataset", "class", *CLASS_HEADER], rows, 2
     )
 
 
@@ -102,21 +150,21 @@ def _verdicts(verdicts: list[claims.Verdict]) -> Iterator[tuple[str, str]]:
         claims.CONTRADICTED: "Contradicted:",
         claims.NEGLIGIBLE: "Too small to matter:",
         claims.UNDECIDED: "Undecided at this size:",
-        claims.UNTESTED: "Untested:",
     }
     for verdict, opening in openings.items():
         if said := [_said(found) for found in verdicts if found.verdict == verdict]:
             yield opening, "\n".join(said)
+    if untested := sum(found.verdict == claims.UNTESTED for found in verdicts):
+        yield (
+            "",
+            f"{untested} of {len(verdicts)} claims could not be tested; claims.md says why.",
+        )
 
 
 def _said(found: claims.Verdict) -> str:
     only = f" (for {', '.join(found.models)} only)" if found.models and found.left_out else ""
     says = f"{found.claim.says.rstrip('.')}{only}"
-    if not found.estimate:
-        reasons = "; ".join(f"{model}: {why}" for model, why in found.left_out.items())
-        return f"{says}? " + (
-            "Not run." if set(found.left_out.values()) == {"not run"} else f"{reasons}."
-        )
+    assert found.estimate
     against = f" against {found.against}" if found.against else ""
     measured = f"The difference{against} is {points(found.estimate)}"
     is_near = found.estimate.low > -found.claim.margin or found.estimate.high < -found.claim.margin
@@ -144,23 +192,3 @@ def _disputes(second: str, verdicts: list[claims.Verdict]) -> Iterator[tuple[str
         tested = sum(twin.estimate is not None for _, twin in asked)
         agreed = f"It gives the same verdict on {tested - len(disputed)}." if tested else ""
         yield f"{second} could test {tested} of the {len(verdicts)} claims.", agreed
-
-
-def _tables(results: Results) -> Iterator[tuple[str, str]]:
-    for name in results.plan.default_tables:
-        if isinstance(table := results.study.tables[name], Scores):
-            groups: dict[str, list[str]] = {}
-            for (model, row), gain in mean_gains(results, name).items():
-                if row != RANDOM:
-                    kind = (
-                        "Missing"
-                        if not gain
-                        else "Without an interval"
-                        if not gain.has_interval
-                        else {1: "Better", 0: "Not clearly different", -1: "Worse"}[gain.sign]
-                    )
-                    groups.setdefault(kind, []).append(
-                        f"{row} with {model}" + (f" ({gain.value:+.1f})" if gain else "")
-                    )
-            text = " ".join(f"{kind}: {', '.join(rows)}." for kind, rows in sorted(groups.items()))
-            yield f"{table.title or name}, on average and against {table.baseline}.", text

@@ -6,6 +6,7 @@ import numpy as np
 
 from affectprep.evaluation.predictions import Predictions
 from affectprep.report.grid import Grid, Item
+from affectprep.report.words import row_in_short
 from affectprep.sources.raw import read_documents
 from affectprep.study.cells import Cell
 from affectprep.study.results import Results
@@ -35,12 +36,12 @@ def examples(results: Results) -> Iterator[Grid]:
             first.tokens.lexicons,
         ]
         if all(entry.path.exists() for entry in needed):
-            yield _changed(cell, baseline)
+            yield _changed(results, cell, baseline)
         else:
             yield Grid(cell.name, [], [], notes=["Its texts or runs are no longer in the store."])
 
 
-def _changed(cell: Cell, baseline: Cell) -> Grid:
+def _changed(results: Results, cell: Cell, baseline: Cell) -> Grid:
     """Only rows on which all replicates agree, so that chance alone is unlikely to explain one."""
     run = cell.runs[0]
     (test, after), (_, before) = _unanimous(cell), _unanimous(baseline)
@@ -57,11 +58,11 @@ def _changed(cell: Cell, baseline: Cell) -> Grid:
             said = (classes[each[i]] for each in (test.label, before, after))
             rows.append([way, *map(clipped, [tested[i], *tokens.lines()]), *said])
     note = (
-        f"Of {len(test.row):,} test rows, every replicate agrees that it mended"
+        f"Of {len(test.row):,} test rows, every run agrees that, against the baseline, it mended"
         f" {ways['mended'][0]:,} and broke {ways['broken'][0]:,}."
     )
     return Grid(
-        cell.name,
+        f"{cell.dataset}, under {cell.model}: {row_in_short(results.study, cell)} ({cell.row})",
         ["", "text", "as the classifier read it", "true label", "said before", "said after"],
         rows,
         6,

@@ -1,6 +1,7 @@
 """The figures, sized for a paper's page."""
 
 from collections.abc import Iterator, Mapping
+from textwrap import fill
 from typing import Any
 
 import matplotlib
@@ -10,10 +11,11 @@ from matplotlib.figure import Figure
 from affectprep.evaluation.comparisons import Estimate
 from affectprep.report import derived_tables, score_tables
 from affectprep.report.grid import BLUE, GREY, ORANGE, Grid, Value, mark
+from affectprep.report.words import row_in_short
 from affectprep.study import tables
 from affectprep.study.claims import CONTRADICTED, SUPPORTED, Verdict
 from affectprep.study.results import Results
-from affectprep.study.tables import RANDOM
+from affectprep.study.tables import CONTROLS, RANDOM
 
 COLOURS = {1: BLUE, 0: GREY, -1: ORANGE}
 WIDTH = 7.0  # inches
@@ -37,13 +39,13 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
     panels: dict[str, dict[str, Estimate | None]] = {}
     if isinstance(table, tables.Scores):
         for (model, row), gain in score_tables.mean_gains(results, name).items():
-            panels.setdefault(model, {})[row] = gain
-        panels = {model: gains for model, gains in panels.items() if any(gains.values())}
+            if gain:
+                panels.setdefault(model, {})[row] = gain
+        for model, gains in panels.items():
+            gains |= score_tables.controls_against(results, name, model)
         if panels:
-            yield (
-                f"{name}-effects",
-                forest(panels, f"Mean gain over {table.baseline} (points, with 95% interval)"),
-            )
+            label = f"Mean gain over {table.baseline} (points, with 95% interval)"
+            yield f"{name}-effects", forest(panels, label, names=_row_labels(results, name))
         if figure := heat_map(results, name, table):
             yield f"{name}-heat-map", figure
     elif isinstance(table, tables.Factorial):
@@ -60,6 +62,15 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
             yield name, figure
 
 
+def _row_labels(results: Results, table: str) -> dict[str, str]:
+    """With a few words, where a row is the same for every model."""
+    said: dict[str, set[str]] = {}
+    for cell in results.plan.cells_of(table):
+        if results.of(cell):
+            said.setdefault(cell.row, set()).add(row_in_short(results.study, cell))
+    return {row: f"{row}: {min(each)}" for row, each in said.items() if len(each) == 1}
+
+
 def of_claims(verdicts: list[Verdict]) -> Figure | None:
     tested = [verdict for verdict in verdicts if verdict.estimate]
     signs = {v.name: {SUPPORTED: 1, CONTRADICTED: -1}.get(v.verdict, 0) for v in tested}
@@ -69,35 +80,59 @@ def of_claims(verdicts: list[Verdict]) -> Figure | None:
         "Difference in the claim's favour (points, with 95% interval). It must pass the red mark.\n"
         "Blue: supported. Orange: contradicted. Grey: negligible or undecided."
     )
-    figure = forest({"": {v.name: v.estimate for v in tested}}, label, signs)
+    says = {v.name: v.claim.says for v in tested}
+    figure = forest({"": {v.name: v.estimate for v in tested}}, label, signs, says)
     figure.axes[0].plot([-v.claim.margin for v in tested], range(len(tested)), "|", color="#b2182b")
     return figure
 
 
-def forest(panels: Panels, label: str, signs: Mapping[str, int] | None = None) -> Figure:
-    """A filled point's interval leaves out zero. A point with no line has no interval."""
-    names = list(dict.fromkeys(name for panel in panels.values() for name in panel))
-    names.sort(key=lambda name: name == RANDOM)
+def forest(
+    panels: Panels,
+    label: str,
+    signs: Mapping[str, int] | None = None,
+    names: Mapping[str, str] | None = None,
+) -> Figure:
+    """A filled point's interval leaves out zero. A point with no line has no interval.
+
+    A control that lies far from the other rows is an arrow at the edge, with its value.
+    """
+    rows = list(dict.fromkeys(row for panel in panels.values() for row in panel))
+    controls = set() if signs else {RANDOM, *CONTROLS}
+    rows.sort(key=controls.__contains__)
+    labels = [fill((names or {}).get(row, row), 36) for row in rows]
+    height = 0.26 if any("\n" in label for label in labels) else 0.18
+    own = [e for panel in panels.values() for row, e in panel.items() if e and row not in controls]
+    reach = max(
+        5, 2 * max((abs(e.value) + (e.margin if e.has_interval else 0) for e in own), default=50)
+    )
     columns = min(len(panels), 4)
     lines = -(-len(panels) // columns)
     figure = Figure(
-        (WIDTH if columns > 1 else 5, 0.35 + lines * (0.6 + 0.18 * len(names))),
+        (WIDTH if columns > 1 else 5.5, 0.35 + lines * (0.6 + height * len(rows))),
         layout="constrained",
     )
     grid = figure.subplots(lines, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, (title, panel) in zip(grid, panels.items(), strict=False):
         axes.axvline(0, color="black", linewidth=0.6)
         for name, estimate in panel.items():
-            y = names.index(name)
+            y = rows.index(name)
             if estimate is None:
-                axes.annotate(
-                    "missing",
-                    (0, y),
-                    (4, 0),
-                    textcoords="offset points",
+                continue
+            if abs(estimate.value) > reach:
+                is_left = estimate.value < 0
+                text = f"◀ {estimate.value:+.1f}" if is_left else f"{estimate.value:+.1f} ▶"
+                place: Any = {
+                    "ha": "left" if is_left else "right",
+                    "transform": axes.get_yaxis_transform(),
+                }
+                axes.text(
+                    0 if is_left else 1,
+                    y,
+                    text,
                     va="center",
-                    color=GREY,
                     size=7,
+                    color=COLOURS[estimate.sign],
+                    **place,
                 )
                 continue
             sign = signs[name] if signs else estimate.sign
@@ -113,10 +148,8 @@ def forest(panels: Panels, label: str, signs: Mapping[str, int] | None = None) -
                 mfc=COLOURS[sign] if sign else "white",
             )
         axes.set_title(title)
-        axes.set_yticks(
-            range(len(names)), ["random vectors" if name == RANDOM else name for name in names]
-        )
-        axes.set_ylim(len(names) - 0.4, -0.6)
+        axes.set_yticks(range(len(rows)), labels)
+        axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.tick_params(labelbottom=True)
         axes.grid(axis="y", color="#ececec", linewidth=0.6)

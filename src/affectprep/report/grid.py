@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tabulate import tabulate
 
 from affectprep.evaluation.comparisons import Estimate
 
+CLASS_HEADER = ["precision", "recall", "F1", "rows"]
 UP, DOWN = "▲", "▼"
 BLUE, ORANGE, GREY = "#2166ac", "#c75b12", "#6b6b6b"  # told apart under colour blindness too
 
@@ -37,9 +38,27 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     on_page: bool = True  # the page folds some grids into the first one's cells
 
+    def without_empty_columns(self) -> "Grid":
+        kept = [i for i in range(len(self.header)) if any(shown(row[i]) for row in self.rows)]
+        rows = [[row[i] for i in kept] for row in self.rows]
+        labels = sum(i < self.labels for i in kept)
+        return replace(self, header=[self.header[i] for i in kept], rows=rows, labels=labels)
+
+    def without_missing_rows(self) -> "Grid":
+        def has_something(row: list[Item]) -> bool:
+            values = {shown(item) for item in row[self.labels :]}
+            return MISSING.text not in values or not values <= {MISSING.text, ""}
+
+        return replace(self, rows=list(filter(has_something, self.rows)))
+
 
 def number(value: float | None, form: str = ",.0f") -> Value:
     return Value("") if value is None else Value(format(value, form), value)
+
+
+def class_columns(scores: dict[str, float]) -> list[Item]:
+    shares = (number(scores[name], ".1f") for name in ("precision", "recall", "f1"))
+    return [*shares, number(scores["rows"])]
 
 
 def mark(estimate: Estimate | None) -> str:
@@ -80,6 +99,24 @@ def markdown(grids: list[Grid]) -> str:
         )
         parts += [f"{'##' if depth else '#'} {escape(grid.title)}", table, *map(escape, grid.notes)]
     return "\n\n".join(parts) + "\n"
+
+
+def plain(grid: Grid) -> str:
+    """For a terminal, with each gain beside its score."""
+
+    def text(item: Item) -> str:
+        has_gain = isinstance(item, Value) and item.details and item.shade is not None
+        return (
+            f"{shown(item)} [{item.details[0]}]"
+            if isinstance(item, Value) and has_gain
+            else shown(item)
+        )
+
+    align = ["left"] * len(grid.header) if grid.rows else None
+    rows = [list(map(text, row)) for row in grid.rows]
+    table = tabulate(rows, grid.header, "simple", disable_numparse=True, colalign=align)
+    legend = ["In square brackets: the gain, and half its interval."] if " [" in table else []
+    return "\n".join([grid.title, "", table, "", *grid.notes, *legend]).rstrip()
 
 
 def comma_separated(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from affectprep import __version__
-from affectprep.report.grid import BLUE, ORANGE, Item, Value
+from affectprep.report.grid import BLUE, ORANGE, Grid, Item, Value
 
 FULL_SHADE = 5  # points of gain at which a cell's colour is strongest
 
@@ -20,7 +20,11 @@ def render(template: str, whole: bool = True, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"value": _as_value, "colour": _colour}
+    templates.filters |= {
+        "value": _as_value,
+        "colour": _colour,
+        "filled": Grid.without_empty_columns,
+    }
     return templates.get_template(template).render(whole=whole, version=__version__, **values)
 
 

@@ -23,11 +23,13 @@ SPECIAL = str.maketrans(
 )
 
 
-def latex(grids: list[Grid]) -> str:
+def latex(grids: list[Grid], name: str) -> str:
+    """The first has the label `tab:name`, the second `tab:name-2`, and so on."""
     lines = [r"\par\begingroup\footnotesize\setlength{\tabcolsep}{3pt}", ""]
-    for grid in grids:
+    for count, grid in enumerate(grids, 1):
+        label = f"tab:{name}-{count}" if count > 1 else f"tab:{name}"
         for number, columns in enumerate(_parts(grid)):
-            lines += _longtable(grid, columns, continued=number > 0)
+            lines += _longtable(grid, columns, label, continued=number > 0)
     return "\n".join([*lines, r"\endgroup", ""])
 
 
@@ -46,7 +48,7 @@ def _parts(grid: Grid) -> Iterator[list[int]]:
     yield columns
 
 
-def _longtable(grid: Grid, columns: list[int], continued: bool) -> list[str]:
+def _longtable(grid: Grid, columns: list[int], label: str, continued: bool) -> list[str]:
     def line(items: Sequence[Item]) -> str:
         return " & ".join(_escape(shown(items[column])) for column in columns) + r" \\"
 
@@ -56,7 +58,9 @@ def _longtable(grid: Grid, columns: list[int], continued: bool) -> list[str]:
     return [
         *([r"\addtocounter{table}{-1}"] if continued else []),
         rf"\begin{{longtable}}{{{align}}}",
-        r"\caption[]{Continued.} \\" if continued else rf"\caption{{{caption}}} \\",
+        r"\caption[]{Continued.} \\"
+        if continued
+        else rf"\caption{{{caption}}}\label{{{label}}} \\",
         *head,
         r"\endfirsthead",
         *head,

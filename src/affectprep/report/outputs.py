@@ -1,12 +1,14 @@
 """Write a study's tables, scores, claims and audit."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from affectprep.files import FORMAT, write_text
 from affectprep.report import derived_tables, published, score_tables, text_tables
 from affectprep.report.grid import Grid, Item, comma_separated, markdown, number
 from affectprep.report.latex import latex
+from affectprep.report.words import meanings
 from affectprep.study.claims import Verdict, judge
 from affectprep.study.results import Results
 
@@ -26,16 +28,21 @@ corpus_recipe dataset_recipe paper format macro_f1 balanced_accuracy
 """.split()
 
 
-def grids(results: Results, name: str) -> list[Grid]:
+def grids(results: Results, target: str) -> list[Grid]:
+    """Of a table, or of a model's part of one."""
+    name = target.partition(":")[0]
+    if name != target:
+        results = Results(results.plan.part(target))
     table = results.study.tables[name]
     return BUILDERS[table.kind](results, name, table)
 
 
-def write_table(results: Results, name: str) -> None:
-    found, folder = grids(results, name), results.plan.folder / "tables"
-    write_text(folder / f"{name}.md", markdown(found))
-    write_text(folder / f"{name}.csv", comma_separated(found[0].header, found[0].rows))
-    write_text(folder / f"{name}.tex", latex(found))
+def write_table(results: Results, target: str) -> None:
+    found, cells = grids(results, target), results.plan.cells_of(target)
+    md, csv, tex = map(Path, results.plan.table_files(target))
+    write_text(md, markdown([*found, meanings(results.plan, cells)] if cells else found))
+    write_text(csv, comma_separated(found[0].header, found[0].rows))
+    write_text(tex, latex(found, target))
 
 
 def score_rows(results: Results) -> list[dict[str, Any]]:

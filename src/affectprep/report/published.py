@@ -19,12 +19,20 @@ HERE = Path(__file__).parent
 def score(study: Study, cell: Cell) -> float | None:
     """None unless it is the paper's cell in more than its name."""
     table, dataset = cell.table.removeprefix("table"), original(study, cell.dataset)
-    printed = _scores().get((table, original(study, cell.corpus), cell.model, cell.row, dataset))
-    if printed is None:
-        return None
-    theirs = _paper().cell(f"table{table}/{cell.model}/{cell.row}/{dataset}")
-    ours, papers = ((c.metric, c.corpus_recipe, list(c.candidates)) for c in (cell, theirs))
-    return printed if ours == papers else None
+    aliases = study.cell_table(cell.table).aliases()
+    for row in (cell.row, *(alias for alias, name in aliases.items() if name == cell.row)):
+        printed = _scores().get((table, original(study, cell.corpus), cell.model, row, dataset))
+        if printed is not None:
+            theirs = _paper().cell(f"table{table}/{cell.model}/{row}/{dataset}")
+            ours, papers = ((c.metric, c.corpus_recipe, list(c.candidates)) for c in (cell, theirs))
+            if ours == papers:
+                return printed
+    return None
+
+
+def is_of_the_papers(study: Study) -> bool:
+    """Whether it has any of their datasets."""
+    return any(original(study, name) in _paper().study.datasets for name in study.datasets)
 
 
 def facts(section: str, study: Study, name: str) -> dict[str, Any]:

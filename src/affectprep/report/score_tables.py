@@ -22,7 +22,7 @@ from affectprep.study import tables
 from affectprep.study.cells import Cell
 from affectprep.study.claims import gain_over_random
 from affectprep.study.results import Result, Results
-from affectprep.study.tables import CONTROL, RANDOM
+from affectprep.study.tables import CONTROL, CONTROLS, RANDOM
 
 UNADJUSTED = "Intervals are 95% and not adjusted for the number of cells."
 
@@ -84,6 +84,15 @@ def mean_gains(results: Results, name: str) -> dict[tuple[str, str], Estimate | 
         )
         found[model, row] = (mean(ours) - mean(base)).estimate() if ours and base else None
     return found
+
+
+def controls_against(results: Results, name: str, model: str) -> dict[str, Estimate]:
+    """Their leads over a model's baseline, on average over a table's datasets."""
+    datasets = results.study.datasets_of(results.study.cell_table(name))
+    base = results.samples(name, [model], [results.baseline(name, model)], datasets)
+    each = {row: results.samples(name, [CONTROL], [row], datasets) for row in reversed(CONTROLS)}
+    leads = {row: (mean(own) - mean(base)).estimate() for row, own in each.items() if own and base}
+    return {row: lead for row, lead in leads.items() if lead.value}  # or it is the baseline itself
 
 
 def interval_columns(estimate: Estimate | None) -> list[Item]:
@@ -148,13 +157,13 @@ def _mean_gains(results: Results, name: str, datasets: list[str]) -> Grid:
                 "" if isnan(p_value) else number(p_value, ".3f"),
             ]
         )
-    note = (
-        "High is the largest true gain that the results leave room for. The"
-        " last column is the paper's paired t-test; the datasets share one embedding, so it only"
-        " describes."
-    )
+    notes = [UNADJUSTED, "High is the largest true gain that the results leave room for."]
+    if len(datasets) > 1:
+        notes.append(
+            "The p is a paired t-test's. The datasets share one embedding, so it only describes."
+        )
     header = ["model", "row", "gain", "low", "high", "p over datasets"]
-    return Grid("Mean gain over the datasets", header, rows, 2, [UNADJUSTED, note])
+    return Grid("Mean gain over the datasets", header, rows, 2, notes, on_page=len(datasets) > 1)
 
 
 def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str]:
@@ -168,7 +177,7 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
         " adjusted for the number of cells)."
     )
     if corpora:
-        yield "In brackets: the share of the dataset's tokens that had no vector."
+        yield "In round brackets: the share of the dataset's tokens that had no vector."
     if any(map(_has_collapsed, done)):
         yield "!: a replicate predicted only one class."
     if single := sorted({r.cell.model for r in done if not r.data[f"{table.metric}_interval"]}):
@@ -181,7 +190,7 @@ def _notes(results: Results, name: str, table: tables.CellTable) -> Iterator[str
         ):
             yield (
                 f"At this size {model} is not clearly better than random vectors"
-                f" ({gain.value:+.2f}), so it is too weak to carry a verdict."
+                f" ({gain.value:+.2f}), so nothing can be concluded from its rows."
             )
     if len(done) < len(cells):
         yield (

@@ -13,9 +13,14 @@ from affectprep.study.tables import CONTROL
 LEFT_OUT = "set_a threads checkpoint_every max_features_gb memory_mb device devices".split()
 
 
-def sizes(results: Results) -> Grid:
-    header = ["", "here", "in the papers, or by default"]
-    return Grid("This study's sizes", header, list(_rows(results)), 3)
+def sizes(results: Results, beside_the_papers: bool = True) -> Grid:
+    header, rows = ["", "here", "in the papers, or by default"], list(_rows(results))
+    if beside_the_papers:
+        return Grid("This study's sizes", header, rows, 3)
+    classifiers = {cell.classifier for cell in results.plan.default_cells}
+    return Grid(
+        "This study's sizes", header[:2], [row[:2] for row in rows if row[0] not in classifiers], 2
+    )
 
 
 def _rows(results: Results) -> Iterator[list[Item]]:

@@ -59,11 +59,12 @@ def fetch_model(model: Hub) -> Path:
     if not model.as_encoder:
         wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
         return _snapshot(model, wanted)
-    folder = _snapshot(model, ["config.json", "tokenizer.json"])
+    first = ["config.json", "tokenizer.json"]  # asked for again, or the client may warn of no match
+    folder = _snapshot(model, first)
     if is_of_berts_family(folder):
-        _snapshot(model, ["model.safetensors"])
+        _snapshot(model, [*first, "model.safetensors"])
     if not (folder / "model.safetensors").exists() or not is_of_berts_family(folder):
-        _snapshot(model, ["model.onnx*", "onnx/model.onnx*"])
+        _snapshot(model, [*first, "model.onnx*", "onnx/model.onnx*"])
     return folder
 
 

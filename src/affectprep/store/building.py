@@ -22,7 +22,7 @@ LIBRARIES = ("numpy", "numba", "gensim", "sklearn", "keras", "keras_hub", "tenso
 
 def build(entry: Entry, threads: int = 1) -> None:
     """The entry appears whole, or not at all."""
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     gc.set_threshold(200_000)  # jobs make millions of small objects, and hardly a cycle
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     entry.verify_inputs()
@@ -33,10 +33,13 @@ def build(entry: Entry, threads: int = 1) -> None:
         facts = entry.build(folder, threads) or {}
         for path, earlier in before.items():
             _check_unchanged(path, earlier, _state(path))
-        seconds = round(time.perf_counter() - start, 2)
-        entry.seal(
-            folder, facts | {"threads": threads, "seconds": seconds, "versions": _versions()}
-        )
+        facts |= {
+            "threads": threads,
+            "seconds": round(time.perf_counter() - start, 2),
+            "processor_seconds": round(time.process_time() - used, 2),
+            "versions": _versions(),
+        }
+        entry.seal(folder, facts)
 
 
 def build_all(goals: Iterable[Entry]) -> None:

@@ -71,8 +71,8 @@ class Download(Entry):
 
     def cost(self) -> Cost:
         if not (millions := self.words / 1e6):  # language data or a pretrained model
-            return Cost(5, 600, 450 if isinstance(self.source, Hub) else 10)
-        return Cost(1 + 0.4 * millions, 300 + 40 * min(millions, 12), 5 + 3 * millions)
+            return Cost(0.4, 600, 450 if isinstance(self.source, Hub) else 10)
+        return Cost(0.15 + 0.2 * millions, 300 + 40 * min(millions, 12), 5 + 3 * millions)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -96,7 +96,7 @@ class WordLists(Entry):
         build_lexicons(lambda name: getattr(self, name).folder, folder)
 
     def cost(self) -> Cost:
-        return Cost(30, 900, 66)
+        return Cost(7, 900, 66)
 
     def verify(self, only: set[str] | None = None) -> None:
         try:
@@ -136,4 +136,4 @@ class Converted(Entry):
             convert(self.file, folder, self.file)
 
     def cost(self) -> Cost:
-        return Cost(3, 2500, 50)
+        return Cost(1.5, 2500, 50)

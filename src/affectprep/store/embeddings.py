@@ -65,6 +65,10 @@ class Vectors(Entry):
     model: Embedding
 
     @property
+    def kind(self) -> str:
+        return f"{self.rule} {self.model.type} {self.device}"
+
+    @property
     def extras(self) -> set[str]:
         return self.model.extras
 
@@ -149,7 +153,7 @@ class Probe(Entry):
         return {"probes": probes(vectors, recipe, Lexicons(self.lexicons.path, recipe.lists))}
 
     def cost(self) -> Cost:
-        return Cost(3 + self.embedding.model.width / 50, 700)
+        return Cost(0.5 + self.embedding.model.width / 150, 700)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -173,6 +177,10 @@ class Features(Entry):
     @property
     def name(self) -> str:
         return f"{self.tokens.name}-{self.model.type}"
+
+    @property
+    def kind(self) -> str:
+        return f"{self.rule} {self.model.type} {self.device}"
 
     @property
     def extras(self) -> set[str]:

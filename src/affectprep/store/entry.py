@@ -47,6 +47,11 @@ class Entry(ABC):
         return self.upstream[0].name
 
     @property
+    def kind(self) -> str:
+        """Of work. The estimates of one kind tend to err alike."""
+        return self.rule
+
+    @property
     def words(self) -> int:
         """Of the text that it works on, roughly; for estimates."""
         return sum(entry.words for entry in next(iter(self.inputs.values()))) // self.shards
@@ -108,6 +113,10 @@ class Entry(ABC):
     @cached_property
     def path(self) -> Path:
         return self.store / self.stage / self.key
+
+    @property
+    def log(self) -> Path:
+        return self.store / "logs" / self.stage / f"{self.key}.log"
 
     def seal(self, folder: Path, facts: dict[str, Any]) -> None:
         """Record what the entry is, how it was made, and a checksum of each of its files."""

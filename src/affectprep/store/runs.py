@@ -6,7 +6,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from affectprep.classifiers.base import Classifier, Size, Texts
+from affectprep.classifiers.base import Classifier, Size, Texts, Weights
 from affectprep.costs import Cost
 from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.embeddings.token_vectors import TokenVectors, random_like
@@ -79,6 +79,11 @@ class Run(Entry):
         return "-".join(parts)
 
     @property
+    def kind(self) -> str:
+        reader = [self.vectors.model.type] if self.vectors and self.vectors.model.reader else []
+        return " ".join([self.rule, self.classifier.type, *reader, self.device])
+
+    @property
     def extras(self) -> set[str]:
         return self.classifier.extras | (self.embedding.extras if self.embedding else set())
 
@@ -93,10 +98,7 @@ class Run(Entry):
 
     def build(self, folder: Path, threads: int) -> Facts:
         splits = self.splits.load(None if self.seed is None else self._seed_of("folds"))
-        tokens = corpus_of([self.tokens]).whole()
-        vectors, facts = self._token_vectors(tokens, splits, threads)
-        encoder = SentenceEncoder(self.encoder.path, threads) if self.encoder else None
-        texts = Texts(tokens, vectors, self.tokens.recipe.raw, encoder)
+        texts, facts = self._texts(splits, threads)
         with threadpool_limits(threads):
             done = cross_validate(self.classifier, texts, splits, self._seed_of(self.repeat))
         write_arrays(folder / WEIGHTS, **done.weights)
@@ -106,19 +108,42 @@ class Run(Entry):
         facts |= {"one_class": one_class, "classes": splits.classes, "folds": done.folds}
         return scores(test.label, test.predicted) | facts
 
+    def fit_on_all_rows(self) -> Weights:
+        """A classifier that stops on validation rows gets its usual share of them."""
+        share = self.splits.validation if self.classifier.needs_validation else 0
+        splits = self.splits.load().without_test(share, self._seed_of("folds"))
+        x = self.classifier.encode(self._texts(splits, self.threads)[0])
+        with threadpool_limits(self.threads):
+            return self.classifier.fit(x, splits.fold(0), self._seed_of(self.repeat)).weights
+
     def predictions(self) -> Predictions:
         return Predictions(**read_arrays(self.path / "predictions.npz"))
 
     def cost(self) -> Cost:
         model = self.vectors.model if self.vectors else None
-        size = Size(1.2 * self.words, self.splits.share_used, max(1, self.splits.folds), model)
+        size = Size(
+            1.2 * self.words,
+            self.splits.share_used,
+            max(1, self.splits.folds),
+            model,
+            self.splits.classes,
+            self.splits.text.rows,
+        )
         cost = self.classifier.cost(size)
+        scores = 4e-6 * size.rows * size.classes  # MB
+        cost += Cost(0, 8 * scores, scores)
         if model and model.reader and not self.features:  # streamed, in each of some eight epochs
             cost += model.reader.reading_cost(8 * size.folds * size.tokens)
         return cost
 
     def _seed_of(self, part: int | str) -> int:
         return int(digest([self.chance, self.seed, part]), 16) % 2**31
+
+    def _texts(self, splits: Splits, threads: int) -> tuple[Texts, Facts]:
+        tokens = corpus_of([self.tokens]).whole()
+        vectors, facts = self._token_vectors(tokens, splits, threads)
+        encoder = SentenceEncoder(self.encoder.path, threads) if self.encoder else None
+        return Texts(tokens, vectors, self.tokens.recipe.raw, encoder), facts
 
     def _token_vectors(
         self, tokens: Tokens, splits: Splits, threads: int

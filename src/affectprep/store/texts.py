@@ -61,6 +61,11 @@ class RawText(Entry):
         """Roughly."""
         return self.words / 20 if self.file else sources()[self.name].count
 
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """Of a dataset that has been read, with the rows of each."""
+        return dict(self.record()["summary"]["labels"])
+
     @property
     def files(self) -> dict[Path, str]:
         return {self.file: self.content} if self.file else {}
@@ -76,7 +81,8 @@ class RawText(Entry):
         millions = self.words / 1e6
         held = min(millions * self.shards, BLOCK) if self.is_corpus else 2 * millions
         # One shard reads all of a file that cannot be parted.
-        return Cost(0.5 * millions, 300 + 50 * held, 6.3 * millions, at_worst=self.shards)
+        seconds = 0.2 + (0.15 if self.is_corpus else 1.4) * millions
+        return Cost(seconds, 300 + 50 * held, 6.3 * millions, at_worst=self.shards)
 
     def verify_inputs(self) -> None:
         if self.source:  # the first shard's job checks its content for all
@@ -134,6 +140,11 @@ class Split(Entry):
         return digest([self.text.digest, [self.folds, self.test, self.seed]])
 
     @property
+    def classes(self) -> int:
+        """A guess, until the dataset has been read."""
+        return len(self.text.labels) if self.text.path.exists() else 3
+
+    @property
     def share_used(self) -> float:
         """Of the rows, roughly, under a limit on training rows."""
         return min(1.0, 0.1 + (self.train_rows or self.text.rows) / max(self.text.rows, 1))
@@ -167,7 +178,7 @@ class Split(Entry):
 
     def cost(self) -> Cost:
         millions = self.words / 1e6
-        return Cost(1.2 * millions, 400 + 100 * millions, 0.1 + 0.3 * millions)
+        return Cost(0.03 + millions, 400 + 100 * millions, 0.1 + 0.3 * millions)
 
 
 def _up_to(words: int | None, documents: Iterable[str]) -> Iterator[str]:

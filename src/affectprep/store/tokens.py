@@ -55,7 +55,7 @@ class Annotation(Entry):
         return blocks[self.shard :: self.shards]
 
     def cost(self) -> Cost:
-        return Cost(1 + 3e-6 * self.words, 400 + costs.block_mb(self.words), 7e-6 * self.words)
+        return Cost(0.3 + 2e-6 * self.words, 400 + costs.block_mb(self.words), 7e-6 * self.words)
 
     def verify_inputs(self) -> None:
         """Checksums only of what the job reads, so that no shard's job reads the whole corpus."""
@@ -121,7 +121,7 @@ class Cleaned(Entry):
         write_json(folder / "audit.json", audit.as_json())
 
     def cost(self) -> Cost:
-        seconds = len(self.recipe.factors) * (0.2 + 0.08e-6 * self.words)
+        seconds = (2 + len(self.recipe.factors)) * (0.015 + 0.03e-6 * self.words)
         return Cost(seconds, 400 + costs.block_mb(self.words), 6e-6 * self.words)
 
 
@@ -141,7 +141,7 @@ class Measure(Entry):
         return {"audit": audit.as_json(rewrites=100)}
 
     def cost(self) -> Cost:
-        return Cost(0.1e-6 * self.words, 300 + 2 * costs.block_mb(self.words))
+        return Cost(0.02 + 0.02e-6 * self.words, 300 + 2 * costs.block_mb(self.words))
 
     def verify_inputs(self) -> None:
         for earlier in self.upstream:
@@ -165,4 +165,4 @@ class Description(Entry):
         }
 
     def cost(self) -> Cost:
-        return Cost(0.1e-6 * self.words, 300 + costs.block_mb(self.words))
+        return Cost(0.15 + 0.05e-6 * self.words, 300 + costs.block_mb(self.words))

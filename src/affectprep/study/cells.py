@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from affectprep.costs import START, Cost
+from affectprep.costs import Cost
 from affectprep.evaluation.scores import class_scores
 from affectprep.evaluation.selection import Evaluation, evaluate_predictions
 from affectprep.files import digest, write_arrays, write_json
 from affectprep.store.runs import Run
 
 CELL_VERSION = 3
-CELL_COST = Cost(START, 700, 0.1)
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,12 @@ class Cell:
     @property
     def runs(self) -> list[Run]:
         return [run for runs in self.candidates.values() for run in runs]
+
+    def cost(self) -> Cost:
+        splits = self.runs[0].splits
+        rows = splits.text.rows * (1 if splits.folds else splits.test)
+        scores = 4e-6 * len(self.runs) * splits.text.rows * splits.classes  # MB
+        return Cost(0.03 + (7e-6 + 3e-7 * len(self.runs)) * rows, 700 + 2 * scores, 0.1)
 
     @cached_property
     def digest(self) -> str:

@@ -14,13 +14,13 @@ from affectprep.files import Damaged, content_digest, digest, read_json, write_j
 from affectprep.study.cells import Cell
 from affectprep.study.plan import Plan
 
-REPORT_VERSION = 4
-STAMPS = ".stamps"
+REPORT_VERSION = 5
+STAMPS, ANSWER = ".stamps", "answer.txt"
 SUMMARIES = {  # by the rule that writes them
     "scores": ["scores.csv"],
     "claims": ["claims.md", "claims.csv"],
     "audit": ["audit.md", "audit.csv"],
-    "report": ["report.html", "figures"],
+    "report": ["report.html", "figures", ANSWER],
 }
 # Version 0.1.0 listed its files in one ledger. Later versions cannot make them again.
 OLD_LEDGER, OLD_RESULTS = ".digests.json", "affectprep-0.1.0"
@@ -31,10 +31,21 @@ class Ledger:
         self.plan, self.folder = plan, plan.folder
 
     def files_of(self, output: str) -> list[Path]:
-        """An output is a summary or a table."""
+        """An output is a summary, a table, or a model's part of a table."""
         if output in SUMMARIES:
             return [self.folder / name for name in SUMMARIES[output]]
         return list(map(Path, self.plan.table_files(output)))
+
+    def target_named(self, target: str) -> str:
+        """The cell or output that one of Snakemake's targets means, which may be a file of it."""
+        path, folder = Path(target).resolve(), self.folder.resolve()
+        if not path.is_relative_to(folder):
+            return "report" if target == "all" else target
+        name = path.relative_to(folder).as_posix()
+        kind, _, rest = name.rpartition(".")[0].partition("/")
+        if kind in ("cells", "tables"):
+            return rest if kind == "cells" else rest.replace("/", ":")
+        return next((output for output, files in SUMMARIES.items() if name in files), target)
 
     def stamp(self, output: str, finished: bool) -> None:
         """Once its files are written. If it shows only a part, Snakemake will write it again."""
@@ -50,19 +61,18 @@ class Ledger:
 
     def stale(self) -> list[Path]:
         """The files that other settings made, or that are no longer as they were written."""
-        cells = {self.plan.cell_path(cell): cell for cell in self.plan.cells.values()}
         found = [
             file
             for path in self.folder.glob("cells/*/*/*/*.json")
-            if path not in cells or not self.has_cell(cells[path])
+            if not self._is_current(path)
             for file in (path, path.with_suffix(".npz"))
         ]
         for output in self.digests:
             if not self._valid_stamp(output):
                 found += self.files_of(output)
         for stamp in self.folder.glob(f"{STAMPS}/*.json"):
-            if stamp.stem not in self.digests:  # a table that the study no longer has
-                found += [*self.files_of(stamp.stem), stamp]
+            if (output := stamp.stem.replace("=", ":")) not in self.digests:  # no longer a table
+                found += [*self.files_of(output), stamp]
         return [path for path in found if path.exists()]
 
     def outdated(self) -> list[Path]:
@@ -88,14 +98,20 @@ class Ledger:
                 path.unlink(missing_ok=True)
 
     def has_cell(self, cell: Cell) -> bool:
-        path = self.plan.cell_path(cell)
-        return _read(path).get("digest") == cell.digest and path.with_suffix(".npz").exists()
+        return self._is_current(self.plan.cell_path(cell))
+
+    def _is_current(self, path: Path) -> bool:
+        cell = self.plan.find_cell(
+            path.relative_to(self.folder / "cells").as_posix()[: -len(".json")]
+        )
+        is_whole = path.with_suffix(".npz").exists()
+        return bool(cell and is_whole and _read(path).get("digest") == cell.digest)
 
     @cached_property
     def digests(self) -> dict[str, str]:
         """Of all that each output shows."""
         plan = self.plan
-        tables = {name: self._table_digest(name) for name in plan.study.tables}
+        tables = {name: self._table_digest(name) for name in plan.targets}
         claims = [
             (name, claim.model_dump(mode="json")) for name, claim in plan.study.claims.items()
         ]
@@ -104,15 +120,17 @@ class Ledger:
 
     def _table_digest(self, table: str) -> str:
         study = self.plan.study
-        names = [table, getattr(study.tables[table], "table", table)]
-        layouts = [study.tables[name].model_dump(mode="json") for name in names]
+        own = table.partition(":")[0]
+        names = [own, getattr(study.tables[own], "table", own)]
+        others = set() if own == table else {"models"}  # which a model's part does not show
+        layouts = [study.tables[name].model_dump(mode="json", exclude=others) for name in names]
         tasks = {name: study.task(name) for name in study.datasets}
         cells = [(cell.name, cell.digest) for cell in self.plan.cells_of(table)]
         entries = [(about, entry.key) for about, entry in self.plan.entries_of(table).items()]
         return digest([REPORT_VERSION, layouts, tasks, cells, entries])
 
     def _stamp_path(self, output: str) -> Path:
-        return self.folder / STAMPS / f"{output}.json"
+        return self.folder / STAMPS / f"{output.replace(':', '=')}.json"
 
     def _valid_stamp(self, output: str) -> dict[str, Any]:
         stamp = _read(self._stamp_path(output))

@@ -14,6 +14,7 @@ from affectprep.store.entry import Entry, ancestry
 from affectprep.store.runs import Run
 from affectprep.store.tokens import Cleaned, Measure
 from affectprep.study import tables
+from affectprep.study.aliases import with_own_names
 from affectprep.study.cells import Cell
 from affectprep.study.checks import checked
 from affectprep.study.config import Study, default_classifier, parse, read_config
@@ -27,6 +28,7 @@ TABLE_FORMATS = ("md", "csv", "tex")
 
 class Plan:
     def __init__(self, study: Study) -> None:
+        study, self._on_names = with_own_names(study)
         study = checked(study)
         self.study, self.entries = study, Entries(study)
         self.folder = Path("results", study.name)
@@ -43,15 +45,41 @@ class Plan:
         return cls(parse(read_config(config) if isinstance(config, Path) else config))
 
     def cell(self, name: str) -> Cell:
-        if name not in self.cells:
+        if not (cell := self.find_cell(name)):
             raise UserError(unknown("cell", name, self.cells))
-        return self.cells[name]
+        return cell
+
+    def find_cell(self, name: str) -> Cell | None:
+        """Also by another name of its row."""
+        if name in self.cells or name.count("/") != 3:
+            return self.cells.get(name)
+        table, model, row, dataset = name.split("/")
+        if not isinstance(settings := self.study.tables.get(table), tables.CellTable):
+            return None
+        if model in self.study.models and row == self.row_name(model, SET_A):
+            row = SET_A
+        row = settings.aliases().get(row, row)
+        row = self.row_name(model, row) if model in self.study.models else row
+        return self.cells.get(f"{table}/{model}/{row}/{dataset}")
 
     def cell_path(self, cell: Cell) -> Path:
         return self.folder / "cells" / f"{cell.name}.json"
 
-    def table_files(self, table: str) -> list[str]:
-        return [str(self.folder / "tables" / f"{table}.{suffix}") for suffix in TABLE_FORMATS]
+    def table_files(self, target: str) -> list[str]:
+        stem = self.folder / "tables" / target.replace(":", "/")
+        return [f"{stem}.{suffix}" for suffix in TABLE_FORMATS]
+
+    def part(self, target: str) -> "Plan":
+        """The plan in which a table has only the one model that the target names."""
+        name, _, model = target.partition(":")
+        if not model:
+            return self
+        table = self.study.tables[name]
+        narrowed = table.model_copy(
+            update={"models": [model], "title": f"{table.title or name}: {model}"}
+        )
+        alone = {"tables": {name: narrowed}, "claims": {}, "second_classifier": ""}
+        return Plan(self.study.model_copy(update=alone))
 
     def table_needs(self, table: str) -> list[str]:
         cells = [self.cell_path(cell) for cell in self.cells_of(table)]
@@ -83,7 +111,7 @@ class Plan:
 
     def entries_of(self, name: str) -> dict[tuple[str, ...], Entry]:
         """What a table shows other than cells, by what each entry is about."""
-        table, entries = self.study.tables.get(name), self.entries
+        table, entries = self.study.tables.get(name), self.entries  # none for a model's part
         if isinstance(table, tables.Sizes):
             return {
                 (text, recipe): entries.audit(
@@ -130,6 +158,26 @@ class Plan:
         runs = [run for cell in self.default_cells for run in cell.runs]
         entries += [entry for run in runs for entry in (run, *run.lasting_inputs)]
         return list(dict.fromkeys([*entries, *self.audits]))
+
+    @property
+    def report_seconds(self) -> float:
+        return 4 + 0.03 * len(self.default_cells)
+
+    def notes(self, targets: list[str]) -> list[str]:
+        """What the study asks for, of these tables, and does not get as it is written."""
+        notes = list(self._on_names)
+        for name, _, only in (target.partition(":") for target in targets):
+            if not isinstance(table := self.study.tables[name], tables.CellTable):
+                continue
+            dropped: dict[tuple[str, str], list[str]] = {}
+            for model in [only] if only else self.study.models_of(table):
+                for row, why in self._dropped(table, model).items():
+                    dropped.setdefault((model, why), []).append(row)
+            notes += [
+                f"{name} leaves out {', '.join(rows)} for {model}, which {why}."
+                for (model, why), rows in dropped.items()
+            ]
+        return notes
 
     def notes_on_data(self) -> list[str]:
         """Which rows of the datasets are not used, and what else their reading passed over."""
@@ -182,23 +230,40 @@ class Plan:
                 yield Cell(name, "", CONTROL, row_name, dataset, kind, table.metric, candidates)
 
     def _rows(self, table: tables.CellTable, model: str) -> dict[str, tables.Row]:
+        dropped = self._dropped(table, model)
+        rows = {name: row for name, row in self._asked(table, model).items() if name not in dropped}
+        if self.study.stands_alone(model):
+            return rows
+        if not (embedding := self.study.embedding(model)):
+            return {}
+        if embedding.pretrained:
+            rows = {PRETRAINED: tables.Row()} | {
+                name: row for name, row in rows.items() if row.dataset
+            }
+        return rows | ({RANDOM: tables.Row()} if table.controls else {})
+
+    def _asked(self, table: tables.CellTable, model: str) -> dict[str, tables.Row]:
         rows: dict[str, tables.Row] = {}
         for given, row in table.all_rows().items():
             resolved = tables.Row(**{side: self.row_name(model, recipe) for side, recipe in row})
             if rows.setdefault(name := self.row_name(model, given), resolved) != resolved:
                 raise UserError(f"two different rows of {model} would be named '{name}'.")
+        return rows
+
+    def _dropped(self, table: tables.CellTable, model: str) -> dict[str, str]:
+        """The rows that a model cannot take, and why."""
+        rows, embedding = self._asked(table, model), self.study.embedding(model)
         if self.study.stands_alone(model):
-            return {name: row for name, row in rows.items() if not row.corpus}
-        if not (embedding := self.study.embedding(model)):
+            return {name: "has no corpus to clean" for name, row in rows.items() if row.corpus}
+        if not (embedding and embedding.pretrained):
             return {}
-        if embedding.pretrained:  # its corpus is as it is, and so unstemmed
-            post = {
-                name: row
-                for name, row in rows.items()
-                if row.dataset and not row.corpus and not self._stems(row.dataset)
-            }
-            rows = {PRETRAINED: tables.Row()} | post
-        return rows | ({RANDOM: tables.Row()} if table.controls else {})
+        return {
+            name: "is pretrained, so its corpus cannot be cleaned"
+            if row.corpus
+            else "is pretrained on whole words, and knows no stems or lemmas"
+            for name, row in rows.items()
+            if row.corpus or (row.dataset and self._stems(row.dataset))
+        }
 
     def _stems(self, recipe: str) -> bool:
         if recipe == SET_C:

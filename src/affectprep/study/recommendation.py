@@ -1,97 +1,156 @@
-"""Which recipe to use, and where: chosen on validation rows, then judged on test rows."""
+"""One answer for each dataset: which model to use, with which recipe, and where.
+
+Validation rows put a candidate forward, and test rows only say whether it clearly beats what one
+would do anyway: a model's baseline, and among the models `ngrams`, which needs no corpus.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from affectprep.evaluation.comparisons import Estimate, Sample
+from affectprep.files import digest
 from affectprep.study.cells import Cell, evaluate
+from affectprep.study.config import default_classifier
 from affectprep.study.results import Results
-from affectprep.study.tables import CONTROL, RANDOM, Scores
+from affectprep.study.tables import CONTROL, CONTROLS, RANDOM
 
 
 @dataclass(frozen=True)
 class Recommendation:
     """For one dataset and model. Under cross-validation, it judges choosing anew in each fold."""
 
-    cell: Cell  # the best on validation, in most folds
     baseline: Cell
+    baseline_score: Sample
+    rows: int  # that it chose among
+    cell: Cell  # the best on validation, in most folds
     folds: tuple[int, int]  # in how many it was the best, of how many
-    score: Sample  # on test rows
-    gain: Estimate  # over the baseline
+    best_score: Sample  # on test rows
+    validation: float | None  # the best's score there
     most: float | None  # the highest upper end of any other row's gain
-    learned: bool  # whether it tells the classes apart better than any guess, beyond chance
-    over_random: Estimate | None  # the baseline's lead over random vectors
+    weakness: str  # why it carries no verdict, if it does not
 
     @property
-    def is_weak(self) -> bool:
-        return self.over_random is not None and self.over_random.sign <= 0
+    def gain(self) -> Estimate:
+        return (self.best_score - self.baseline_score).estimate()
 
     @property
-    def recommended(self) -> Cell | None:
-        clear = self.learned and not self.is_weak and self.gain.sign > 0
-        return self.cell if clear and self.cell is not self.baseline else None
+    def is_recommended(self) -> bool:
+        return not self.weakness and self.cell is not self.baseline and self.gain.sign > 0
+
+    @property
+    def chosen(self) -> Cell:
+        return self.cell if self.is_recommended else self.baseline
+
+    @property
+    def score(self) -> Sample:
+        return self.best_score if self.is_recommended else self.baseline_score
 
 
 @dataclass(frozen=True)
-class Advice:
-    """Models meet on test rows only, since stopping or tuning on validation rows flatters."""
-
-    table: str
+class Answer:
     dataset: str
-    missing: int = 0  # cells; nothing is chosen until there are none
-    by_model: list[Recommendation] = field(default_factory=list)  # in the study's order
-    leads: dict[str, Estimate] = field(default_factory=dict)  # of the others over the first
+    metric: str
+    missing: int  # of the cells that it would rest on
+    models: list[Recommendation]
+    best: Recommendation | None  # none if no model carries a verdict
+
+    def lead(self, other: Recommendation) -> Estimate:
+        """Of another model over the best, on test rows."""
+        assert self.best
+        return (other.score - self.best.score).estimate()
 
 
-def advice(results: Results) -> Iterator[Advice]:
-    for name in results.plan.default_tables:
-        table = results.study.tables[name]
-        if isinstance(table, Scores) and table.recommend:
-            yield from (_advise(results, name, d) for d in results.study.datasets_of(table))
+def answers(results: Results) -> list[Answer]:
+    return [answer_for(results, dataset) for dataset in datasets_answered(results)]
 
 
-def _advise(results: Results, table: str, dataset: str) -> Advice:
-    cells = [cell for cell in results.plan.cells_of(table) if cell.dataset == dataset]
-    if missing := sum(results.of(cell) is None for cell in cells):
-        return Advice(table, dataset, missing)
-    metric = results.study.cell_table(table).metric
+def datasets_answered(results: Results) -> list[str]:
+    return list(dict.fromkeys(cell.dataset for cell in _eligible(results)))
 
-    def stored(model: str, row: str, metric: str = metric) -> Sample:
-        sample = results.sample(table, model, row, dataset, metric)
-        assert sample
-        return sample
 
-    def learned(balanced_accuracy: Sample) -> bool:
-        # Any guess has the same balanced accuracy, while one at random can gain in F1.
-        guess = stored(CONTROL, "majority", "balanced_accuracy")
-        return (balanced_accuracy - guess).estimate().sign > 0
+def answer_for(results: Results, dataset: str) -> Answer:
+    cells = [cell for cell in _eligible(results) if cell.dataset == dataset]
+    by_model: dict[str, list[Cell]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.model == CONTROL):
+        run = cell.runs[0]
+        if not run.classifier.is_control:
+            vectors = [cell.model, cell.corpus] if run.vectors else []
+            key = digest([*vectors, run.classifier.model_dump(mode="json")])
+            by_model.setdefault(key, []).append(cell)
+    found = (_recommend(results, own, cells[0].metric) for own in by_model.values())
+    models = [each for each in found if each]
+    missing = sum(not _is_finished(results, cell) for cell in cells)
+    return Answer(dataset, cells[0].metric, missing, models, _best(models))
 
-    def recommend(model: str) -> Recommendation:
-        rows = {cell.row: cell for cell in cells if cell.model == model}
-        random, baseline = rows.pop(RANDOM, None), rows[results.baseline(table, model)]
-        candidates = {
-            f"{row} {r}": runs for row, c in rows.items() for r, runs in c.candidates.items()
-        }
-        best, base = evaluate(candidates, metric), stored(model, baseline.row)
-        gains = map(results.gain, rows.values())
-        row, count = Counter(name.split()[0] for name in best.choices).most_common(1)[0]
-        return Recommendation(
-            rows[row],
-            baseline,
-            (count, len(best.choices)),
-            best.samples[metric],
-            (best.samples[metric] - base).estimate(),
-            max((gain.high for gain in gains if gain and gain.has_interval), default=None),
-            learned(best.samples["balanced_accuracy"]),
-            (base - stored(model, RANDOM)).estimate() if random else None,
-        )
 
-    models = dict.fromkeys(cell.model for cell in cells if cell.model != CONTROL)
-    found = list(map(recommend, models))
-    others = {other.cell.model: other.score for other in found[1:]}
-    has_ngrams = any(results.study.classifier(f.cell.classifier).type == "ngrams" for f in found)
-    if found and not has_ngrams and learned(stored(CONTROL, "tfidf", "balanced_accuracy")):
-        others[f"{CONTROL}/tfidf"] = stored(CONTROL, "tfidf")
-    leads = {model: (score - found[0].score).estimate() for model, score in others.items()}
-    return Advice(table, dataset, 0, found, leads)
+def _eligible(results: Results) -> list[Cell]:
+    tables = results.study.tables
+    return [
+        cell
+        for cell in results.plan.default_cells
+        if getattr(tables[cell.table], "recommend", None) is not False
+    ]
+
+
+def _is_finished(results: Results, cell: Cell) -> bool:
+    return results.of(cell) is not None and all(run.path.exists() for run in cell.runs)
+
+
+def _best(models: list[Recommendation]) -> Recommendation | None:
+    """Stopping and tuning flatter some models' validation scores, so those alone decide nothing."""
+    if not (fit := [found for found in models if not found.weakness]):
+        return None
+    candidate = max(fit, key=lambda found: found.validation or 0)
+    plain = default_classifier(CONTROLS["tfidf"])
+    usual = next((found for found in fit if found.cell.runs[0].classifier == plain), candidate)
+    return candidate if (candidate.score - usual.score).estimate().sign > 0 else usual
+
+
+def _recommend(results: Results, cells: list[Cell], metric: str) -> Recommendation | None:
+    def stored(cell: Cell, metric: str = metric) -> Sample:
+        result = results.of(cell)
+        assert result
+        return result.sample(metric)
+
+    def random_of(cell: Cell) -> Cell | None:
+        return results.cell(cell.table, cell.model, RANDOM, cell.dataset)
+
+    done = [cell for cell in cells if cell.row != RANDOM and _is_finished(results, cell)]
+    baselines = [
+        c for c in done if c.model == CONTROL or c.row == results.baseline(c.table, c.model)
+    ]
+    if not baselines:
+        return None
+    baseline = min(baselines, key=lambda cell: random_of(cell) is None)
+    rows: dict[tuple[str, ...], Cell] = {}  # the same runs may stand in several tables
+    for cell in [baseline, *done] if baseline.runs[0].splits.validation else [baseline]:
+        rows.setdefault(tuple(run.key for run in cell.runs), cell)
+    named = {cell.name: cell for cell in rows.values()}
+    best = evaluate(
+        {f"{n} {r}": runs for n, c in named.items() for r, runs in c.candidates.items()}, metric
+    )
+    name, count = Counter(choice.split()[0] for choice in best.choices).most_common(1)[0]
+    gains = [(stored(c) - stored(baseline)).estimate() for c in named.values() if c is not baseline]
+
+    # Any guess has the same balanced accuracy, while one at random can gain in F1.
+    balanced, random = best.samples["balanced_accuracy"].estimate(), random_of(baseline)
+    weakness = ""
+    if not balanced.has_interval:
+        weakness = "one replicate gives no interval"
+    elif balanced.low <= 100 / len(set(best.labels.tolist())):
+        weakness = "not clearly better than guessing"
+    elif random and not results.of(random):
+        weakness = "its control on random vectors has not run"
+    elif random and (stored(baseline) - stored(random)).estimate().sign <= 0:
+        weakness = "its vectors are not clearly better than random ones"
+    return Recommendation(
+        baseline=baseline,
+        baseline_score=stored(baseline),
+        rows=len(named),
+        cell=named[name],
+        folds=(count, len(best.choices)),
+        best_score=best.samples[metric],
+        validation=best.validation.get(metric),
+        most=max((gain.high for gain in gains if gain.has_interval), default=None),
+        weakness=weakness,
+    )

@@ -42,12 +42,12 @@ class Results:
 
     def of(self, cell: Cell) -> Result | None:
         if cell.name not in self._loaded:
-            path = self.plan.cell_path(cell)
-            data = read_json(path) if path.exists() else {}
-            self._loaded[cell.name] = (
-                Result(cell, path, data) if data.get("digest") == cell.digest else None
-            )
+            self._loaded[cell.name] = self.at(cell, self.plan.cell_path(cell))
         return self._loaded[cell.name]
+
+    def at(self, cell: Cell, path: Path) -> Result | None:
+        data = read_json(path) if path.exists() else {}
+        return Result(cell, path, data) if data.get("digest") == cell.digest else None
 
     def cell(self, table: str, model: str, row: str, dataset: str) -> Cell | None:
         return self.plan.cells.get(f"{table}/{model}/{self.plan.row_name(model, row)}/{dataset}")

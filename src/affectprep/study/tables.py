@@ -53,21 +53,34 @@ class CellTable(Table):
     def all_rows(self) -> dict[str, Row]:
         return {self.baseline: Row()} | self.own_rows()
 
+    def aliases(self) -> dict[str, str]:
+        """Other names of its rows."""
+        return {}
+
 
 class Scores(CellTable):
     kind: Literal["scores"] = "scores"
     recipes: list[str] = Field(default_factory=list)
     placements: list[Placement] = Field(["pre"], min_length=1)
     rows: dict[Name, Row] = Field(default_factory=dict)  # any others, by name
-    recommend: bool = False  # whether the report picks a row for each dataset
+    recommend: bool | None = None  # false keeps its rows out of the study's answer
 
     def own_rows(self) -> dict[str, Row]:
-        """Named by recipe, by placement, or by both where both vary."""
+        return {name: Row.placed(*pair) for pair, name in self._names().items()} | self.rows
+
+    def aliases(self) -> dict[str, str]:
+        """Those that a row had when the table was smaller, and will have when it is larger."""
+        found: dict[str, str] = {}
+        for (recipe, placement), name in reversed(self._names().items()):  # so that the first wins
+            found |= dict.fromkeys([recipe, placement, f"{recipe}-{placement}"], name)
+        rows = self.all_rows()
+        return {alias: name for alias, name in found.items() if alias not in rows}
+
+    def _names(self) -> dict[tuple[str, Placement], str]:
+        """By recipe, by placement, or by both where both vary."""
         recipes = [recipe for recipe in self.recipes if recipe != self.baseline]
         name = "{0}" if len(self.placements) == 1 else "{1}" if len(recipes) == 1 else "{0}-{1}"
-        return {
-            name.format(r, p): Row.placed(r, p) for r in recipes for p in self.placements
-        } | self.rows
+        return {(r, p): name.format(r, p) for r in recipes for p in self.placements}
 
     @model_validator(mode="after")
     def _free_names(self) -> Self:

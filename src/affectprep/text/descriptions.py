@@ -18,7 +18,7 @@ WORDS = {
     "tweet-caps": "mark words in capitals",
     "tweet-not": "mark negated words",
     "emojis": "turn emoji into words",
-    "punc": "remove punctuation",
+    "punc": "remove punctuation and emoji",
     "k-punc": "keep runs of marks whole",
     "basic": "lower-case and remove numbers",
     "tweet-numbers": "remove numbers",

@@ -59,7 +59,7 @@ def _refuse_unlisted(opened: set[Path], files: tuple[Path, ...]) -> None:
         ):
             raise UserError(
                 f"{files[0]} reads {os.path.relpath(file)}, which its `needs` do not have as it is"
-                " now. List it there, so that an edit to it counts."
+                " now. List it there, in a study file, so that an edit to it counts."
             )
 
 

@@ -4,30 +4,30 @@ import inspect
 from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
-from textwrap import indent
 from types import MappingProxyType
 from typing import Any
 
-from affectprep.costs import START, Cost
+from affectprep.costs import Cost
 from affectprep.errors import UserError, unknown
-from affectprep.report.answer import on_claims
 from affectprep.store.entry import Entry
+from affectprep.store.runs import Run
 from affectprep.store.stages import STAGES
-from affectprep.study.cells import CELL_COST, Cell
-from affectprep.study.claims import judge
+from affectprep.study.cells import Cell
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
-from affectprep.study.results import Results
+from affectprep.workflow.forecast import Job
 
 
 class Workflow:
-    light = MappingProxyType({"mem_mb": CELL_COST.megabytes(1), "runtime": 3, "slots": 1})
+    light = MappingProxyType({"mem_mb": 700, "runtime": 3, "slots": 1})
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.folder = plan, plan.folder
         self.force(())
         # All of these ask the plan anew, which is replaced once a new source has been fetched.
         self.cell = cell = _signed(lambda wildcards: self.plan.cell(wildcards.cell))
+        memory = _signed(lambda wildcards, attempt: cell(wildcards).cost().megabytes(attempt))
+        self.cell_resources = self.light | {"mem_mb": memory}
         self.cell_needs = _signed(
             lambda wildcards: _paths([*cell(wildcards).runs, *self.lost(cell(wildcards))])
         )
@@ -41,23 +41,28 @@ class Workflow:
     def goals(self, targets: Collection[str]) -> list[Entry]:
         """The last entries that Snakemake's targets need."""
         plan = self.plan
-        goals: list[Entry] = []
-        for target in targets or ["all"]:
-            if "/cells/" in target and target.endswith(".json"):
-                if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
-                    raise UserError(
-                        f"{target} is not of the study '{plan.study.name}'. Name its study with"
-                        " --configfile."
-                    )
-                goals += plan.cell(target.rpartition("/cells/")[2].removesuffix(".json")).runs
-            elif (name := Path(target).stem if "/tables/" in target else target) in plan.targets:
-                goals += plan.goals([name])
-            elif not Path(target).is_relative_to(plan.study.store):
-                goals += plan.goals(plan.default_tables)
+        goals = plan.goals(self.tables(targets))
+        for target in filter(_is_cell, targets):
+            if not Path(target).resolve().is_relative_to(plan.folder.resolve()):
+                raise UserError(
+                    f"{target} is not of the study '{plan.study.name}'. Name its study with"
+                    " --configfile."
+                )
+            goals += plan.cell(Ledger(plan).target_named(target)).runs
         return goals
 
+    def tables(self, targets: Collection[str]) -> list[str]:
+        """The tables and their parts that Snakemake's targets need whole."""
+        plan, found = self.plan, []
+        for target in targets or ["all"]:
+            if (name := Ledger(plan).target_named(target)) in plan.targets:
+                found.append(name)
+            elif not (_is_cell(target) or Path(target).is_relative_to(plan.study.store)):
+                found += plan.default_tables
+        return list(dict.fromkeys(found))
+
     def force(self, rules: Collection[str], everything: bool = False) -> None:
-        self.forced = {name.removesuffix("_gpu").removesuffix("_tpu") for name in rules}
+        self.forced = set(map(_on_any_device, rules))
         self.force_all = everything or any("/" in name for name in rules)
         self._reached: dict[Path, bool] = {}
 
@@ -89,9 +94,7 @@ class Workflow:
         return self._reached[entry.path]
 
     def target_files(self, target: str) -> Any:
-        """A part of a table is only its cells."""
-        files = self.plan.table_files(target) if target in self.plan.study.tables else []
-        return lambda wildcards: self.plan.table_needs(target) + files
+        return lambda wildcards: self.plan.table_needs(target) + self.plan.table_files(target)
 
     def all_cells(self, wildcards: Any) -> list[str]:
         return [str(self.plan.cell_path(cell)) for cell in self.plan.default_cells]
@@ -105,19 +108,26 @@ class Workflow:
     def all_tables(self, wildcards: Any) -> list[str]:
         return [file for table in self.plan.default_tables for file in self.plan.table_files(table)]
 
-    def summary(self) -> str:
-        """The first table that is finished, the verdicts, and where the rest is."""
-        ledger = Ledger(self.plan)
-        tables = [ledger.files_of(n)[0] for n in self.plan.study.tables if ledger.is_finished(n)]
-        shown = [path.read_text("utf-8").partition("\n## ")[0] for path in tables[:1]]
-        if ledger.is_finished("claims") and all(map(ledger.has_cell, self.plan.default_cells)):
-            results = Results(self.plan)
-            for opening, lines in on_claims(results, judge(results)):
-                shown += [opening, indent(lines, "  "), ""]
-        where = f"The results are in {self.folder}."
-        if ledger.is_finished("report"):
-            where += f" Open {self.folder / 'report.html'}."
-        return "\n".join(["", *shown, *self.plan.notes_on_data(), where])
+    def job(self, rule: str, wildcards: dict[str, str], cores: int) -> Job:
+        """One of Snakemake's, for the progress bar."""
+        if stage := STAGES.get(_on_any_device(rule)):
+            entry = self.entry(stage.stage, wildcards["entry"])
+            threads = min(entry.threads, cores) if entry.device == "cpu" else 1
+            name = f"{entry.rule} {entry.name}"
+            return Job(name, str(entry.path), entry.kind, entry.cost().work, threads)
+        if rule == "cell":
+            cell = self.plan.cell(wildcards["cell"])
+            return Job(f"cell {cell.name}", cell.name, rule, cell.cost().seconds)
+        name = " ".join([rule, *wildcards.values()])
+        return Job(name, name, rule, self.plan.report_seconds if rule == "report" else 0.2)
+
+
+def _on_any_device(rule: str) -> str:
+    return rule.removesuffix("_gpu").removesuffix("_tpu")
+
+
+def _is_cell(target: str) -> bool:
+    return "/cells/" in target and target.endswith(".json")
 
 
 def _paths(entries: Iterable[Entry]) -> list[str]:
@@ -135,7 +145,12 @@ class Directives:
         self.log = f"{store}/logs/{name}/{{entry}}.log"
         self.benchmark = f"{store}/benchmarks/{name}/{{entry}}.tsv"
 
-        cost = cache(lambda entry: entry.cost() + Cost(START, 0, 0))
+        # Anew once the dataset has been read, as only then is its number of classes known.
+        known = cache(lambda entry, classes: entry.cost())
+
+        def cost(entry: Entry) -> Cost:
+            return known(entry, isinstance(entry, Run) and entry.splits.classes)
+
         self.entry = entry = _signed(lambda wildcards: workflow.entry(name, wildcards.entry))
         self.input = _signed(lambda wildcards: workflow.needs(entry(wildcards)))
         self.threads = _signed(lambda wildcards: entry(wildcards).threads)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from affectprep.study.plan import Plan
 from affectprep.workflow.directives import Workflow
 from affectprep.workflow.forks import use_forks
 from affectprep.workflow.locks import is_locked
+from affectprep.workflow.progress import following
+from affectprep.workflow.summary import summary
 
 
 def start(config: dict[str, Any], snakemake: Any) -> Workflow:
@@ -50,7 +53,43 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
         snakemake.dag.dag_processors.clear()
 
     snakemake._prepare_dag = before_dag
+    snakemake.execute = partial(_execute, workflow, snakemake, snakemake.execute)
     return workflow
+
+
+def _execute(workflow: Workflow, snakemake: Any, execute: Any, **options: Any) -> None:
+    """A real run is followed, and ends by showing what it made."""
+    from snakemake.exceptions import WorkflowError
+
+    kind, output = options["executor_plugin"].common_settings, snakemake.output_settings
+    targets, quiet = (
+        list(snakemake.dag_settings.targets),
+        {each.name for each in output.quiet or ()},
+    )
+    if not snakemake.is_main_process:
+        execute(**options)
+        return
+    with _one_message():
+        for note in workflow.plan.notes(workflow.tables(targets)):
+            print(note, file=sys.stderr)
+    if kind.dryrun_exec or kind.touch_exec:
+        execute(**options)
+        return
+    # A cluster's user needs the jobs' numbers, and conda's its long account of itself.
+    is_plain = kind.local_exec and not snakemake.deployment_settings.deployment_method
+    as_bar = is_plain and not (output.verbose or quiet & {"ALL", "PROGRESS"})
+    try:
+        with following(workflow, snakemake, as_bar) as progress:
+            execute(**options)
+    except WorkflowError:
+        if as_bar and progress.forecast:
+            sys.exit(progress.last_words())
+        raise
+    if as_bar and not progress.forecast:
+        print("Nothing to be done: all of it is there already.", file=sys.stderr)
+    with _one_message():
+        if "ALL" not in quiet and (said := summary(workflow.plan, targets)):
+            print(f"\n{said}")
 
 
 def _configure(workflow: Workflow, snakemake: Any) -> None:

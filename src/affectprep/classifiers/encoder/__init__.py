@@ -20,7 +20,7 @@ from affectprep.costs import Cost
 from affectprep.sources.records import Hub
 
 DEFAULT = "intfloat/e5-small-v2"  # see docs/benchmarks.md
-PIECES_A_SECOND = 4000  # of that model, on one slow core
+PIECES_A_SECOND = 8500  # of that model
 
 
 class Encoder(Classifier[Any]):
@@ -72,9 +72,9 @@ class Encoder(Classifier[Any]):
         return decide(weights, SideBySide(self._features(weights, x, rows)))
 
     def cost(self, size: Size) -> Cost:
-        texts = size.tokens / 20
-        seconds = 3 + 1.2 * size.tokens / PIECES_A_SECOND + 2e-4 * texts * size.folds * size.used
-        return Cost(seconds, 700 + 0.02 * texts, 1)
+        pieces = min(1.2 * size.tokens, size.rows * self.max_pieces)
+        seconds = 0.5 + pieces / PIECES_A_SECOND + 1e-4 * size.rows * size.folds * size.used
+        return Cost(seconds, 700 + 0.02 * size.rows, 1)
 
     def _vectors(self, texts: Texts) -> np.ndarray:
         assert texts.encoder

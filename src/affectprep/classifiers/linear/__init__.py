@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from affectprep import costs
 from affectprep.classifiers.base import Classifier, Fitted, Fold, Size, Texts, Weights
 from affectprep.classifiers.linear.tuning import (
     ClassWeights,
@@ -59,9 +60,22 @@ class Linear(Classifier[Any]):
 
     def cost(self, size: Size) -> Cost:
         terms = size.tokens / 1e6 * (self.word_ngrams + 3 * self.character_ngrams)  # millions
-        each = {"linear-svc": 0.15, "naive-bayes": 0.3, "logistic-regression": 4}[self._kind]
-        seconds = 1 + size.folds * terms * size.used * each
-        return Cost(seconds, 400 + 100 * size.tokens / 1e6 + 12 * terms, 0.5 + terms)
+        start, each = {
+            "linear-svc": (0.1, 0.14),
+            "naive-bayes": (0.5, 0.1),
+            "logistic-regression": (0.5, 1),
+        }[self._kind]
+        if self.regularisation == "tuned" and self._kind == "logistic-regression":
+            each *= 5
+        seconds = start + size.folds * terms * size.used * each * max(1, size.classes / 14)
+        # A weight for each class and feature, in several copies while it tunes.
+        features = costs.types(size.tokens * size.used) * (
+            4 * self.word_ngrams - 3 + self.character_ngrams
+        )
+        weights = 4e-6 * features * size.classes
+        copies = {"linear-svc": 5, "naive-bayes": 12, "logistic-regression": 80}[self._kind]
+        memory = 400 + 100 * size.tokens / 1e6 + 12 * terms + copies * weights
+        return Cost(seconds, memory, 0.5 + weights)
 
     @property
     def _kind(self) -> str:

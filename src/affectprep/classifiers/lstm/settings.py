@@ -64,8 +64,8 @@ class LstmSettings(Classifier[Texts]):
         # A static vector meets the input weights only once in a batch.
         flops = 4 * units * (6 * units + (4 if size.embedding.reader else 1.6) * width)
         steps = size.folds * min(self.epochs, 8) * 0.8 * size.tokens * size.used
-        seconds = 1 + steps * flops / 25e9
+        seconds = 0.2 + steps * flops / 90e9
         memory = 500 + 60e-6 * size.tokens + 12e-6 * costs.types(size.tokens) * width
         if self.trainer == "keras":
-            seconds, memory = 15 + 5 * seconds, memory + 1800
+            seconds, memory = 6 + 5 * seconds, memory + 1800
         return Cost(seconds, memory, 1 + size.tokens / 1e6)

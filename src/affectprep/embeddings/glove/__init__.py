@@ -26,7 +26,7 @@ class Counting:
         count_shard(corpus, shard, folder, self.window, self.min_count, self.memory_mb)
 
     def cost(self, words: int) -> Cost:
-        return Cost(1 + 0.5e-6 * words, 500 + self.memory_mb, 10e-6 * pairs(words))
+        return Cost(0.2 + 0.2e-6 * words, 500 + self.memory_mb, 10e-6 * pairs(words))
 
 
 class Glove(GloveSettings):

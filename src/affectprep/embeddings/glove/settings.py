@@ -36,7 +36,7 @@ class GloveSettings(Trained):
         return {"glove-python"} & {self.backend}
 
     def cost(self, words: int) -> Cost:
-        seconds = 3 + pairs(words) * self.epochs * (80 + 2 * self.dimensions) * 1e-9
+        seconds = 0.5 + pairs(words) * self.epochs * (20 + 0.4 * self.dimensions) * 1e-9
         table = table_mb(words, self.min_count, self.dimensions)
         return Cost(seconds, 500 + costs.block_mb(words) + 6 * table + self.memory_mb, table)
 

@@ -13,7 +13,7 @@ from affectprep.embeddings.base import Embedding, copy_embedding
 from affectprep.embeddings.token_vectors import Contextual
 from affectprep.settings import Device
 
-FLOPS = {"cpu": 37e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
+FLOPS = {"cpu": 170e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
 OVERHEAD = 0.9e6  # what a token costs besides the parameters, as if more of them
 READING = {"mix", "feature_layers"}  # the settings that change the features, but not the model
 
@@ -69,8 +69,8 @@ class Neural(Embedding):
         return self.model_copy(update={"device": "cpu"}).load(folder / "embedding")
 
     def reading_cost(self, tokens: float) -> Cost:
-        seconds = 2.6 * tokens * (self.parameters + OVERHEAD) / FLOPS[self.device]
-        return Cost(10 + seconds, 2000 + 12e-6 * self.parameters)
+        flops = 2.6 * tokens * (self.parameters + OVERHEAD)
+        return Cost(3, 2000 + 12e-6 * self.parameters) + self._arithmetic(flops, 1)
 
     def training_cost(self, words: int, tokens: float, softmax: float, activations: float) -> Cost:
         """`softmax` is its number of parameters, and `activations` the numbers in one step."""
@@ -78,4 +78,9 @@ class Neural(Embedding):
         memory = 2000 + costs.block_mb(words) + 20e-6 * (self.parameters + softmax)
         if self.device == "cpu":
             memory += 4e-6 * activations
-        return Cost(30 + flops / FLOPS[self.device] / self.devices, memory, 4e-6 * self.parameters)
+        return Cost(10, memory, 4e-6 * self.parameters) + self._arithmetic(flops, self.devices)
+
+    def _arithmetic(self, flops: float, devices: int) -> Cost:
+        if self.device == "cpu":
+            return Cost(flops / FLOPS["cpu"], 0, 0)
+        return Cost(0, 0, 0, device_seconds=flops / FLOPS[self.device] / devices)

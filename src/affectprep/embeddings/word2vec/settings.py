@@ -10,10 +10,10 @@ from affectprep.embeddings.base import Trained, table_mb
 from affectprep.settings import Added
 
 MICROSECONDS = {  # for each word and epoch, at 100 dimensions and a window of ten
-    "cbow": {"gensim": 2.1, "numba": 0.4},
-    "skipgram": {"gensim": 14.5, "numba": 0.9},
-    "fasttext-cbow": {"gensim": 4.7, "numba": 0.8},
-    "fasttext-skipgram": {"gensim": 19.2, "numba": 1.15},
+    "cbow": {"gensim": 1.1, "numba": 0.1},
+    "skipgram": {"gensim": 5.1, "numba": 0.15},
+    "fasttext-cbow": {"gensim": 2.3, "numba": 0.2},
+    "fasttext-skipgram": {"gensim": 6.8, "numba": 0.25},
 }
 
 
@@ -53,7 +53,7 @@ class Word2VecSettings(Trained):
         return {"study"} if self.backend == "gensim" else set()
 
     def cost(self, words: int) -> Cost:
-        seconds = 2 + words * self.epochs * self._microseconds() * 1e-6
+        seconds = 0.3 + words * self.epochs * self._microseconds() * 1e-6
         table = table_mb(words, self.min_count, self.dimensions)
         noise = table_mb(words, self.min_count, 64)
         return Cost(seconds, 500 + costs.block_mb(words) + 3 * table + noise, table)
