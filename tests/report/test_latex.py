@@ -22,7 +22,7 @@ WIDE = Grid(
 
 
 def test_a_wide_table_is_set_in_parts_that_each_have_the_labels():
-    text = latex([WIDE])
+    text = latex([WIDE], "wide")
     parts = text.count(r"\begin{longtable}")
     assert parts > 1
     assert text.count("fasttext-skipgram & neg × stem &") == 80 * parts
@@ -36,7 +36,7 @@ def test_it_compiles_and_stays_on_the_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-        + latex([WIDE, Grid("Empty", ["model", "score"], [])])
+        + latex([WIDE, Grid("Empty", ["model", "score"], [])], "my_table:a+b")
         + r"\typeout{tables: \thetable}\end{document}",
         "utf-8",
     )

@@ -46,7 +46,7 @@ def test_text_stays_text_in_every_format():
         ["'@me", "-1"],
     ]
     assert r"\textbackslash{}input\{x\} \$a\_b\$ 100\% \textbar{} {[}a{]}(b) & -1.50 \\" in latex(
-        [grid]
+        [grid], "name"
     )
     assert r"\</td\> \\input{x} \$a\_b\$ 100% \| [a\](b)" in markdown([grid])
 
@@ -57,7 +57,7 @@ def test_every_kind_of_table_before_and_after_it_is_run(finished):
     empty = Results(Plan.of(study | {"name": "empty", "store": "nowhere"}))
     for name in EVERY_KIND:
         assert "missing" in markdown(outputs.grids(empty, name))
-    assert "This study is not finished" in write_report(empty).read_text()
+    assert "It is not finished" in write_report(empty).read_text()
 
     results = tiny.run(study)
     for name in EVERY_KIND:
@@ -88,7 +88,7 @@ def test_a_half_finished_study_shows_what_is_missing(finished):
     assert "5 of 6 cells are finished" in tiny.command("affectprep", "report").stdout
     page = Path("results/tiny/report.html").read_text()
     assert all(
-        said in page for said in ("1 cells are missing", "no recommendation yet", "Untested:")
+        said in page for said in ("has 5 of its 6 scores", "reviews, so far", "could not be tested")
     )
     means = {row[1]: row[2].text for row in outputs.grids(Results(plan), "main")[2].rows}
     assert (means["post"], means["pre"] == "missing") == ("missing", False)

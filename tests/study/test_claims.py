@@ -7,12 +7,12 @@ import pytest
 
 from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Sample
-from affectprep.report.answer import answer
+from affectprep.report.answer import on_claims
 from affectprep.report.outputs import write_claims
 from affectprep.study.claims import judge
 from affectprep.study.config import read_config
 from affectprep.study.plan import Plan
-from affectprep.study.recommendation import advice
+from affectprep.study.recommendation import answers
 from affectprep.study.results import Results
 from tests import tiny
 
@@ -128,7 +128,7 @@ def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
     assert not found["set-b-beats-set-a"].is_disputed
     assert found["tweet-stem-helps"].second is None  # its classifiers read no vectors
     assert "table9-lstm-paper" not in results.study.tables  # no claim is about it
-    said = dict(answer(results, list(found.values())))["Where lstm-paper disagrees:"]
+    said = dict(on_claims(results, list(found.values())))["Where lstm-paper disagrees:"]
     assert "Set A on the corpus beats basic: supported above, but contradicted under" in said
 
 
@@ -151,7 +151,7 @@ def test_the_bound_on_a_gain_covers_the_rows_that_were_not_chosen(project):
     table = LINEAR["tables"]["main"] | {"recipes": ["stem", "punc", "stop"]}
     results = tiny.run(tiny.config(tables={"main": table}, claims={}))
     highs = [results.gain(cell).high for cell in results.plan.cells_of("main")[1:4]]
-    assert answer(results, [])[0][1].endswith(f"gains more than {max(highs):.1f}.")
+    assert answers(results)[0].models[0].most == max(highs)
 
 
 def test_a_second_classifier_without_vectors_is_asked_only_about_the_labelled_data(project):
@@ -200,9 +200,7 @@ LINEAR = {
 def test_a_recipe_that_helps_is_recommended(project):
     """A bag of words cannot tell "not good" from "good"."""
     results = tiny.run(tiny.config(**LINEAR))
-    [found] = advice(results)
-    assert found.by_model[0].recommended.row == "neg"
-    assert answer(results, [])[0][0] == "reviews: use neg on the labelled data, with naive-bayes."
+    assert answers(results)[0].models[0].chosen.row == "neg"
 
 
 @pytest.mark.parametrize("study", [LINEAR, {}], ids=["linear", "lstm"])
@@ -214,5 +212,5 @@ def test_with_shuffled_labels_nothing_is_recommended(project, study):
             [header, *((text, label) for (text, _), label in zip(rows, labels, strict=True))]
         )
     results = tiny.run(tiny.config(**study))
-    [found] = advice(results)
-    assert found.by_model[0].recommended is None
+    [found] = answers(results)
+    assert (found.best, found.models[0].is_recommended) == (None, False)

@@ -20,9 +20,11 @@ TRAINING = {"embed", "classify"}
 def test_a_whole_study_and_its_reruns(project, finished_template):
     done = tiny.command("snakemake", "--cores", "32")
     assert re.search(
-        r"(?s)\| cbow +\| post .*  Post helps.*The results are in results/tiny", done.stdout
+        r"(?s)reviews: use .*Post helps.*The report is results/tiny/report.html.\n$", done.stdout
     )
-    assert int(re.search(r"Provided cores: (\d+)", done.output)[1]) <= os.cpu_count()
+    assert len(done.output.splitlines()) < 30
+    assert int(re.search(r"on (\d+) core", done.output)[1]) <= os.cpu_count()
+    assert "localrule classify" in Path(re.search(r"The log is (.*)\.", done.output)[1]).read_text()
     scores = Path("results/tiny/scores.csv").read_text()
     for row in csv.DictReader(scores.splitlines()):  # the same as in another process and folder
         cell = read_json(
@@ -43,7 +45,9 @@ def test_a_whole_study_and_its_reruns(project, finished_template):
 
     tiny.write_config(tiny.config())
     shutil.rmtree(".snakemake")  # as when results are copied from a cluster
-    assert not re.search("rule (embed|classify)", snakemake("scores").output)
+    assert set(
+        re.findall(r"rule (embed|classify|cell):", snakemake("scores", "--verbose").output)
+    ) == {"cell"}
     assert Path("results/tiny/scores.csv").read_text() == scores
 
     snakemake()
@@ -70,7 +74,7 @@ def test_a_models_part_of_a_table_is_its_cells_and_the_controls(project):
     for rule in ("embed", "classify", "cell"):
         assert part[rule] == alone[rule]
         assert estimate(Plan.of(Path("config.yaml")), ["main:cbow"])[rule]["jobs"] == alone[rule]
-    assert not {"cooccur", "table"} & part.keys()
+    assert "cooccur" not in part
 
 
 def test_the_number_of_shards_changes_no_vector(project, finished_template):
