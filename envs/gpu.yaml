@@ -6,7 +6,7 @@ dependencies:
   - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
   - pip
   - pip:
-      # With the constraints' digest c6052da7717b here, Snakemake builds this anew when they change.
+      # With the constraints' digest 713927334721 here, Snakemake builds this anew when they change.
       - -c "${AFFECTPREP_ROOT}/constraints.txt"
       - beautifulsoup4
       - demoji
@@ -29,7 +29,6 @@ dependencies:
       - scikit-learn
       - scipy
       - tabulate
-      - tenacity
       - threadpoolctl
       - tqdm
       - vadersentiment

@@ -30,7 +30,7 @@ models: # what is not set here is as in the paper
   fasttext-skipgram: { threads: 16 }
   glove: { threads: 16, memory_mb: 8192 }
   elmo: { replicates: 1, device: gpu, devices: 4, threads: 8, batch: 512 }
-  bert: { replicates: 1, device: gpu, devices: 8, threads: 8 }
+  bert: { replicates: 1, device: gpu, devices: 8, threads: 8, accumulate: 4 } # so that 16 GB should do
   sswe:
   deepmoji:
   ewe:

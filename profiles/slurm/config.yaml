@@ -6,10 +6,12 @@
 slurm-no-account: true # delete this line if you set an account below
 default-resources:
   slurm_partition: cpu # for every job that uses no accelerator
+  longest_runtime: 1440 # minutes, at most the partition's limit; a longer training takes several jobs
   # slurm_account: my-project
 set-resources:
   embed_gpu: &gpu # only ELMo, BERT and the Keras LSTM with `device: gpu` come here
     slurm_partition: gpu
+    longest_runtime: 1440
   features_gpu: *gpu
   classify_gpu: *gpu
 
@@ -21,8 +23,6 @@ local-cores: 2 # downloads, tables and the report run where you started Snakemak
 retries: 2 # each asks for half as much memory again, and for twice the time
 keep-going: true # a failed job stops only what needs it
 latency-wait: 60 # seconds for a shared file system to show a new file
-slurm-status-command: squeue # works without accounting; `sacct` is lighter where there is some
-slurm-init-seconds-before-status-checks: 10 # the plugin lengthens this while nothing ends
 
 # Jobs of a few seconds are submitted together, and run four at a time.
 groups:

@@ -1,9 +1,12 @@
 """Put Keras on the device that a study asks for, under TensorFlow or JAX."""
 
 import os
+import resource
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import keras
@@ -12,6 +15,11 @@ import numpy as np
 from affectprep.errors import UserError
 
 PRECISION = {"cpu": "float32", "gpu": "mixed_bfloat16", "tpu": "mixed_bfloat16"}
+RUNTIMES = {
+    ("gpu", "tensorflow"): "pip install 'affectprep[gpu]'",
+    ("gpu", "jax"): "pip install 'jax[cuda12]'",
+    ("tpu", "jax"): "pip install 'jax[tpu]'",
+}
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,15 @@ def _tensorflow(device: str, threads: int, replicas: int) -> Devices:
     _require(device, replicas, len(found))
     if replicas == 1:
         return Devices(nullcontext, 1)
-    return Devices(tf.distribute.MirroredStrategy(found[:replicas]).scope, replicas)
+    return Devices(_mirrored(*found[:replicas]).scope, replicas)
+
+
+@cache
+def _mirrored(*devices: str) -> Any:
+    """A second strategy in one process would take the first one's channels."""
+    import tensorflow as tf
+
+    return tf.distribute.MirroredStrategy(list(devices))
 
 
 def _jax(device: str, threads: int, replicas: int) -> Devices:
@@ -95,8 +111,26 @@ def _jax(device: str, threads: int, replicas: int) -> Devices:
 
 def _require(device: str, wanted: int, found: int) -> None:
     if found < wanted:
+        backend = keras.backend.backend()
         raise UserError(
-            f"the study asks for {wanted} {device.upper()}, but {keras.backend.backend()} sees"
-            f" {found}."
-            f" Install its {device.upper()} runtime (see envs/), or set `device: cpu`."
+            f"the study asks for {wanted} {device.upper()}, but {backend} sees {found}. Install its"
+            f" runtime ({RUNTIMES.get((device, backend), 'see its docs')}), or set `device: cpu`."
         )
+
+
+def most_memory_mb(device: str) -> float | None:
+    """That this process has held on its first device, if the backend tells."""
+    if device == "cpu":
+        most = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return most / (1e6 if sys.platform == "darwin" else 1e3)
+    with suppress(ValueError, KeyError, TypeError):
+        if keras.backend.backend() == "tensorflow":
+            import tensorflow as tf
+
+            return (
+                float(tf.config.experimental.get_memory_info(f"{device.upper()}:0")["peak"]) / 1e6
+            )
+        import jax
+
+        return float(jax.devices(device)[0].memory_stats()["peak_bytes_in_use"]) / 1e6
+    return None

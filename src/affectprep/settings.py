@@ -19,7 +19,14 @@ def _path_safe(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_path_safe)]
 Device = Literal["cpu", "gpu", "tpu"]
+Backend = Literal["tensorflow", "jax"]
 Facts = dict[str, Any]  # what a job found out, for its record
+
+
+def with_a_backend_for_its_device(settings: Any) -> Any:
+    """TensorFlow's usual build has no kernels for a TPU."""
+    is_on_tpu = isinstance(settings, dict) and settings.get("device") == "tpu"
+    return {"backend": "jax"} | settings if is_on_tpu else settings
 
 
 class Settings(BaseModel):

@@ -6,9 +6,10 @@ import pytest
 
 from affectprep.embeddings.bert import Bert, wordpiece
 from affectprep.embeddings.bert import examples as bert_examples
+from affectprep.embeddings.checkpoints import Checkpoint
 from affectprep.embeddings.elmo import Elmo
 from affectprep.errors import UserError
-from affectprep.exports.model import Model
+from affectprep.exports.model import read_model
 from affectprep.exports.write import export
 from affectprep.report.page import write_report
 from affectprep.sources.own import read_own
@@ -132,10 +133,8 @@ def test_the_vocabulary_is_repeatable(tmp_path):
 
 @pytest.mark.parametrize("kind", SMALL)
 def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kind):
-    from affectprep.embeddings.neural import pretraining
-
     small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8}
-    text, save = corpus(tmp_path, DOCUMENTS), pretraining._save
+    text, save = corpus(tmp_path, DOCUMENTS), Checkpoint.save
     whole, _ = trained(tmp_path / "whole", text, kind, **small)
     shutil.rmtree(tmp_path / "checkpoints")
 
@@ -144,7 +143,7 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pretraining, "_save", save_and_die)
+        patch.setattr(Checkpoint, "save", save_and_die)
         trained(tmp_path / "killed", text, kind, **small)
     resumed, facts = trained(tmp_path / "resumed", text, kind, **small)
     assert facts["resumed_from"] == 8
@@ -153,7 +152,7 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
     )
 
     (tmp_path / "checkpoints").rename(tmp_path / "another-digest")
-    assert pretraining._restore(tmp_path / "another-digest/checkpoint.npz", []) == 0
+    assert Checkpoint(tmp_path / "another-digest").restore() == (0, [])
 
 
 @pytest.mark.parametrize("backend", ["tensorflow", "jax"])
@@ -196,7 +195,7 @@ def test_kept_and_streamed_features_give_the_same_run_and_export(project):
     export(runs[0], project / "model")
     rows = read_own(project / "reviews.csv").rows
     np.testing.assert_allclose(
-        Model(project / "model").scores(rows[i].text for i in kept.row), kept.scores, atol=5e-3
+        read_model(project / "model").scores(rows[i].text for i in kept.row), kept.scores, atol=5e-3
     )
 
 

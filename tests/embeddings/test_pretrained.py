@@ -100,3 +100,10 @@ def test_a_file_fills_cells_and_other_baselines_are_not_run(project):
     assert rows["sswe", "pretrained"].text == "not run"
     assert rows["mine", "post"].number > 90
     assert ("mine", "pre") not in rows
+
+
+def test_a_large_file_asks_for_memory_by_its_size(tmp_path):
+    with (tmp_path / "big.bin").open("wb") as file:
+        file.truncate(7 * 10**9)  # sparse
+    cost = embedding_types()["vectors"](type="vectors", path=tmp_path / "big.bin").cost(0)
+    assert cost.memory_mb > 3 * 7000

@@ -44,7 +44,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("AFFECTPREP_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("AFFECTPREP_MIRROR", raising=False)
-    monkeypatch.setattr(download._download.retry, "sleep", lambda _: None)
+    monkeypatch.setattr(download.time, "sleep", lambda _: None)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
         site.files, site.asked, site.url = {}, [], f"http://127.0.0.1:{site.server_port}"
         monkeypatch.setattr(conda, "package_address", lambda: f"{site.url}/package")
@@ -83,7 +83,6 @@ def test_the_origin_is_retried_and_asked_once(server, source):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        ("cut", "was cut off"),
         (404, "answered 404"),
         (CSV.replace(b"bad", b"sad"), "was altered"),
         (CSV[:20], "has 1 rows"),

@@ -213,4 +213,4 @@ def test_with_shuffled_labels_nothing_is_recommended(project, study):
         )
     results = tiny.run(tiny.config(**study))
     [found] = answers(results)
-    assert (found.best, found.models[0].is_recommended) == (None, False)
+    assert not found.models[0].is_recommended

@@ -39,6 +39,7 @@ def _configure(folder):
         "SelectTypeParameters": "CR_Core_Memory",
         "SlurmdParameters": "config_overrides",
         "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
+        "KillWait": 1,
         "MinJobAge": 3600,
         "GresTypes": "gpu,tpu",
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=16000 Gres=gpu:2,tpu:1",

@@ -20,7 +20,7 @@ TRAINING = {"embed", "classify"}
 def test_a_whole_study_and_its_reruns(project, finished_template):
     done = tiny.command("snakemake", "--cores", "32")
     assert re.search(
-        r"(?s)reviews: use .*Post helps.*The report is results/tiny/report.html.\n$", done.stdout
+        r"(?s)reviews: use .*claims.*The report is results/tiny/report.html.\n$", done.stdout
     )
     assert len(done.output.splitlines()) < 30
     assert int(re.search(r"on (\d+) core", done.output)[1]) <= os.cpu_count()

@@ -80,6 +80,9 @@ class Classifier(Component, ABC, Generic[X]):
         millions = size.tokens / 1e6
         return Cost(0.1 + 0.5 * millions * size.folds, 400 + 100 * millions, 0.1 + millions)
 
+    def start_process(self) -> None:
+        """Before any heavy library is imported."""
+
     @property
     def encoder(self) -> Path | Hub | None:
         """The pretrained sentence encoder that it needs."""

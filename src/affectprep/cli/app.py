@@ -187,6 +187,26 @@ def plan(
 
 
 @app.command()
+def check(
+    device: Annotated[str, Option(help="gpu, tpu or cpu.")] = "cpu",
+    backend: Annotated[str, Option(help="tensorflow or jax. [default: jax only on a TPU]")] = "",
+    devices: Annotated[int, Option(min=1, help="How many to train on at once.")] = 1,
+    configfile: Annotated[
+        Path | None,
+        Option(help="The study whose sizes to time. [default: paper, or laptop on the CPU]"),
+    ] = None,
+) -> None:
+    """Try ELMo, BERT and the Keras LSTM on a device, before you queue days of work.
+
+    \b
+    srun --partition gpu --gpus 1 --mem 16G affectprep check --device gpu
+    """
+    from affectprep.cli.check import check
+
+    check(device, backend, devices, configfile)
+
+
+@app.command()
 def status(configfile: ConfigFile = DEFAULT, as_json: AsJson = False) -> None:
     """Say what is finished, running and failed in each table, also while Snakemake runs.
 

@@ -99,7 +99,9 @@ def _on_recipes(results: Results, found: Recommendation) -> str:
 
 def _example(results: Results, found: Recommendation) -> str:
     name = next(iter(found.chosen.candidates))
-    text, cleaned = words.example(results.plan, found.chosen.dataset, [name])
+    text, cleaned = words.example(
+        results.plan, found.chosen.dataset, {name, *found.baseline.candidates}
+    )
     is_changed = cleaned.get(name, text) != text
     return f"For example, “{text}” becomes “{cleaned[name]}”." if is_changed else ""
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 import pickle
 import tarfile
-import tempfile
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
@@ -28,14 +27,15 @@ def mirror() -> Path:
     folder = cache_folder() / "conda-forge"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                package = Path(scratch, "nltk_data.tar.bz2")
-                download(package_address(), package)
+            download(package_address(), package := folder.with_name("nltk_data.tar.bz2"))
+            try:
                 # This check also vouches for the pickle inside.
                 if file_digest(package) != SHA256:
                     raise UserError("conda-forge's nltk_data was altered: its digest differs.")
                 with whole_folder(folder) as partial:
                     _repack(package, partial / "nltk")
+            finally:
+                package.unlink()
     return folder
 
 

@@ -1,4 +1,4 @@
-"""Bring a source into the cache. Nothing stays there unless it was verified."""
+"""Bring a source into the cache. It counts as there only once it is verified."""
 
 import os
 import re
@@ -14,9 +14,9 @@ from filelock import FileLock
 
 from affectprep.errors import UserError
 from affectprep.extras import naming_extras
-from affectprep.files import content_digest, files_digest, link, whole_folder
+from affectprep.files import content_digest, digest, files_digest, link
 from affectprep.sources import conda
-from affectprep.sources.download import Missing, download
+from affectprep.sources.download import Missing, Unfinished, download
 from affectprep.sources.places import by_hand, cached, files_at_hand
 from affectprep.sources.reading import read, verify
 from affectprep.sources.records import Hub, Source
@@ -42,16 +42,30 @@ def fetch(source: Source) -> Path:
             if not at_hand or files_digest(at_hand) == content_digest(folder):
                 verify(source, read(source, folder))
                 return folder
-        failures = []
+        failures, is_begun = [], False
         for name, route in routes.items():
+            fresh = folder.with_name(
+                f".{folder.name}.{digest([name, source.fingerprint])}.unfinished"
+            )
+            fresh.mkdir(exist_ok=True)
             try:
-                with whole_folder(folder) as fresh:
-                    route(source, fresh)
-                    verify(source, read(source, fresh))
-                return folder
+                route(source, fresh)
+                verify(source, read(source, fresh))
             except UserError as error:
                 failures.append(f"  From {name}: {str(error).replace(f'{fresh}{os.sep}', '')}")
-    raise UserError("\n".join([f"Could not get {source.name}.", *failures, _advice(source)]))
+                if isinstance(error, Unfinished) and any(f.is_file() for f in fresh.rglob("*")):
+                    is_begun = True
+                else:  # there is no telling which of the files is the bad one
+                    shutil.rmtree(fresh)
+                continue
+            shutil.rmtree(folder, ignore_errors=True)
+            fresh.rename(folder)
+            for other in folder.parent.glob(f".{folder.name}.*.unfinished"):
+                shutil.rmtree(other)
+            return folder
+    raise UserError(
+        "\n".join([f"Could not get {source.name}.", *failures, _advice(source, is_begun)])
+    )
 
 
 def fetch_model(model: Hub) -> Path:
@@ -126,7 +140,8 @@ def _from_mirror(mirror: str, source: Source, folder: Path) -> None:
     def get(name: str) -> None:
         relative = f"{source.folder or source.name}/{name}"
         (folder / name).parent.mkdir(exist_ok=True)
-        for suffix in ("", ".gz"):
+        has_packed = (folder / f"{name}.gz").exists()  # from an earlier try
+        for suffix in (".gz",) if has_packed else ("", ".gz"):
             if mirror.startswith(("http://", "https://")):
                 with suppress(Missing):
                     address = f"{mirror.rstrip('/')}/{quote(relative)}{suffix}"
@@ -146,14 +161,17 @@ def _from_mirror(mirror: str, source: Source, folder: Path) -> None:
             get(name)
 
 
-def _advice(source: Source) -> str:
+def _advice(source: Source, is_begun: bool) -> str:
     if source.login:
         files = ", ".join(source.file_names())
         return (
             f"It needs a login. Get {files} from {source.login} and put in"
             f" {by_hand() / source.name}."
         )
+    kept = (
+        "What has come is kept. Run it again later" if is_begun else "Nothing was kept. Try again"
+    )
     return (
-        "Nothing was kept. Try again, or set AFFECTPREP_MIRROR to a folder or URL that has "
+        f"{kept}, or set AFFECTPREP_MIRROR to a folder or URL that has "
         f"{source.folder or source.name}/{source.file_names()[0]}."
     )

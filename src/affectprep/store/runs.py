@@ -140,6 +140,9 @@ class Run(Entry):
         return int(digest([self.chance, self.seed, part]), 16) % 2**31
 
     def _texts(self, splits: Splits, threads: int) -> tuple[Texts, Facts]:
+        if self.vectors:
+            self.vectors.model.start_process()
+        self.classifier.start_process()  # a process has one backend, and stored weights suit either
         tokens = corpus_of([self.tokens]).whole()
         vectors, facts = self._token_vectors(tokens, splits, threads)
         encoder = SentenceEncoder(self.encoder.path, threads) if self.encoder else None
@@ -150,12 +153,17 @@ class Run(Entry):
     ) -> tuple[TokenVectors | None, Facts]:
         if not self.vectors:
             return None, {}
-        self.vectors.model.start_process()
         found: TokenVectors
         if self.features:
             found, contents = self.features.load(), self.features.record()["embedding"]
         else:
-            found, contents = self.vectors.load(threads).of(tokens), self.vectors.contents()
+            model = self.vectors.model
+            if model.reader:  # on the processor, it would hide the job's device from the classifier
+                model = model.model_copy(update={"device": self.device})
+            found, contents = (
+                model.load(self.vectors.path, threads).of(tokens),
+                self.vectors.contents(),
+            )
         if self.random:
             found = random_like(found, tokens, splits.rows(0, TRAIN), self._seed_of(self.repeat))
         return found, {"unknown_share": found.unknown_share, "embedding": contents}

@@ -7,7 +7,7 @@ would do anyway: a model's baseline, and among the models `ngrams`, which needs 
 from collections import Counter
 from dataclasses import dataclass
 
-from affectprep.evaluation.comparisons import Estimate, Sample
+from affectprep.evaluation.comparisons import LEVEL, Estimate, Sample
 from affectprep.files import digest
 from affectprep.study.cells import Cell, evaluate
 from affectprep.study.config import default_classifier
@@ -77,7 +77,7 @@ def answer_for(results: Results, dataset: str) -> Answer:
             vectors = [cell.model, cell.corpus] if run.vectors else []
             key = digest([*vectors, run.classifier.model_dump(mode="json")])
             by_model.setdefault(key, []).append(cell)
-    found = (_recommend(results, own, cells[0].metric) for own in by_model.values())
+    found = (_recommend(results, own, cells[0].metric, len(by_model)) for own in by_model.values())
     models = [each for each in found if each]
     missing = sum(not _is_finished(results, cell) for cell in cells)
     return Answer(dataset, cells[0].metric, missing, models, _best(models))
@@ -106,7 +106,9 @@ def _best(models: list[Recommendation]) -> Recommendation | None:
     return candidate if (candidate.score - usual.score).estimate().sign > 0 else usual
 
 
-def _recommend(results: Results, cells: list[Cell], metric: str) -> Recommendation | None:
+def _recommend(
+    results: Results, cells: list[Cell], metric: str, models: int
+) -> Recommendation | None:
     def stored(cell: Cell, metric: str = metric) -> Sample:
         result = results.of(cell)
         assert result
@@ -132,12 +134,13 @@ def _recommend(results: Results, cells: list[Cell], metric: str) -> Recommendati
     name, count = Counter(choice.split()[0] for choice in best.choices).most_common(1)[0]
     gains = [(stored(c) - stored(baseline)).estimate() for c in named.values() if c is not baseline]
 
-    # Any guess has the same balanced accuracy, while one at random can gain in F1.
+    # Any guess has the same balanced accuracy, while one at random can gain in F1. Of several
+    # models, one could pass by luck, so Bonferroni's correction applies.
     balanced, random = best.samples["balanced_accuracy"].estimate(), random_of(baseline)
     weakness = ""
     if not balanced.has_interval:
         weakness = "one replicate gives no interval"
-    elif balanced.low <= 100 / len(set(best.labels.tolist())):
+    elif balanced.p_above(100 / len(set(best.labels.tolist()))) * models > 1 - LEVEL:
         weakness = "not clearly better than guessing"
     elif random and not results.of(random):
         weakness = "its control on random vectors has not run"

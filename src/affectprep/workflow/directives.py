@@ -21,8 +21,8 @@ from affectprep.workflow.forecast import Job
 class Workflow:
     light = MappingProxyType({"mem_mb": 700, "runtime": 3, "slots": 1})
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.folder = plan, plan.folder
+    def __init__(self, plan: Plan, snakemake: Any = None) -> None:
+        self.plan, self.folder, self._snakemake = plan, plan.folder, snakemake
         self.force(())
         # All of these ask the plan anew, which is replaced once a new source has been fetched.
         self.cell = cell = _signed(lambda wildcards: self.plan.cell(wildcards.cell))
@@ -74,6 +74,16 @@ class Workflow:
 
     def jobs(self, rule: str, device: str) -> "Directives":
         return Directives(self, STAGES[rule].stage, device)
+
+    def longest_runtime(self, rule: str) -> int | None:
+        """In minutes. A profile gives it as a resource, since partitions differ."""
+        resources = self._snakemake.get_rule(rule).resources
+        if "longest_runtime" not in resources:
+            return None
+        given = str(resources["longest_runtime"].raw)
+        if not given.isdecimal():
+            raise UserError(f"longest_runtime is a number of minutes, not '{given}'.")
+        return int(given)
 
     def needs(self, entry: Entry) -> list[str]:
         """A finished entry needs nothing, unless a rerun is forced: its digest vouches for it.
@@ -154,15 +164,18 @@ class Directives:
         self.entry = entry = _signed(lambda wildcards: workflow.entry(name, wildcards.entry))
         self.input = _signed(lambda wildcards: workflow.needs(entry(wildcards)))
         self.threads = _signed(lambda wildcards: entry(wildcards).threads)
+
+        def runtime(wildcards: Any, threads: int, attempt: int, rulename: str) -> int:
+            wanted = cost(entry(wildcards)).minutes(threads, attempt)
+            return min(wanted, workflow.longest_runtime(rulename) or wanted)
+
         self.resources = {
             "mem_mb": _signed(lambda wildcards, attempt: cost(entry(wildcards)).megabytes(attempt)),
-            "runtime": _signed(
-                lambda wildcards, threads, attempt: cost(entry(wildcards)).minutes(threads, attempt)
-            ),
+            "runtime": _signed(runtime),
             "slots": 1,
         }
         if device != "cpu":
-            self.resources["accelerator_jobs"] = 1
+            self.resources |= {"accelerator_jobs": 1, "nodes": 1}  # or Slurm may spread the devices
         if device == "gpu":
             self.resources["gpu"] = _signed(lambda wildcards: entry(wildcards).accelerators)
 

@@ -1,6 +1,7 @@
 """How far a run is, by the estimated cost of its jobs and the time that the finished ones took."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from affectprep.costs import START
@@ -15,6 +16,7 @@ class Job(NamedTuple):
     kind: str
     estimate: float
     threads: int = 1
+    log: Path = Path()
 
 
 class Forecast:

@@ -18,6 +18,7 @@ from affectprep.store.building import downloads, fetch_unknown
 from affectprep.study.config import read_config
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
+from affectprep.workflow.continuing import go_on_from_checkpoints
 from affectprep.workflow.directives import Workflow
 from affectprep.workflow.forks import use_forks
 from affectprep.workflow.locks import is_locked
@@ -35,7 +36,7 @@ def start(config: dict[str, Any], snakemake: Any) -> Workflow:
             # Not by `configfile:`, which reads only UTF-8, and would be merged into another study.
             update_config(config, read_config(Path("config.yaml")))
             update_config(config, snakemake.config_settings.overwrite_config)
-        workflow = Workflow(Plan.of(config))
+        workflow = Workflow(Plan.of(config), snakemake)
     # For envs/: where the package is, and where its constraints are.
     os.environ |= {"AFFECTPREP_PATH": str(Path(__file__).parents[2]), "AFFECTPREP_ROOT": str(ROOT)}
     prepare_dag = snakemake._prepare_dag
@@ -75,6 +76,8 @@ def _execute(workflow: Workflow, snakemake: Any, execute: Any, **options: Any) -
     if kind.dryrun_exec or kind.touch_exec:
         execute(**options)
         return
+    if not kind.local_exec:
+        go_on_from_checkpoints(options["executor_plugin"].executor, workflow.plan.study.store)
     # A cluster's user needs the jobs' numbers, and conda's its long account of itself.
     is_plain = kind.local_exec and not snakemake.deployment_settings.deployment_method
     as_bar = is_plain and not (output.verbose or quiet & {"ALL", "PROGRESS"})

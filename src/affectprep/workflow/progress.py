@@ -55,7 +55,7 @@ class Progress(logging.Handler):
         self.forecast: Forecast | None = None
         self.ended, self.interrupted, self.failed = Event(), False, 0
         self.errors: list[str] = []  # Snakemake's own, since the last job that failed
-        self._failures: list[tuple[float, int, Path | None, str]] = []
+        self._failures: list[tuple[float, int, str]] = []
         self._beaten, self._said, self._said_at = 0.0, 0.0, time.monotonic()
         self._bar = tqdm(
             total=1,
@@ -92,9 +92,13 @@ class Progress(logging.Handler):
             self.forecast.end(record.job_id, now)
         elif self.forecast and event == "JOB_ERROR" and record.jobid in self.forecast.running:
             self.forecast.end(record.jobid, now, succeeded=False)
-            log = Path(record.log[0].removesuffix(" (log)")) if record.log else None
             said = record.rule_msg or (self.errors or ["It failed."])[-1]
-            self._failures.append((now, record.jobid, log, said.strip().splitlines()[-1]))
+            lines = [
+                line for line in said.splitlines() if line.strip() and not line.startswith("  ")
+            ]
+            self._failures.append(
+                (now, record.jobid, " ".join(lines).removeprefix("WorkflowError: "))
+            )
             self.errors.clear()
         elif record.getMessage().startswith("Terminating processes on user request"):
             self.interrupted = True
@@ -119,7 +123,9 @@ class Progress(logging.Handler):
         cores = self.snakemake.global_resources.get("_cores") if self.snakemake.local_exec else None
         cores = int(getattr(cores, "value", cores) or min(self.snakemake.nodes or 1, len(dag)))
         jobs = {
-            dag.jobid(job): self.workflow.job(job.rule.name, job.wildcards_dict, cores)
+            dag.jobid(job): self.workflow.job(job.rule.name, job.wildcards_dict, cores)._replace(
+                log=Path(next(iter(job.log), self.log))
+            )
             for job in dag.needrun_jobs()
         }
         self.forecast = Forecast(jobs, Calibration(plan.all_entries.values()), cores, now)
@@ -156,16 +162,15 @@ class Progress(logging.Handler):
 
     def _report_failures(self, before: float) -> None:
         while self._failures and self._failures[0][0] < before:
-            _, number, log, said = self._failures.pop(0)
+            _, number, said = self._failures.pop(0)
             if self.interrupted or not self.forecast:
                 continue
-            if log and not failure_in(log):  # it was killed, and could not say so itself
-                note_failure(log, said)
+            job = self.forecast.jobs[number]
+            if not failure_in(job.log):  # it was killed, and could not say so itself
+                note_failure(job.log, said)
             self.failed += 1
-            cause = (log and failure_in(log)) or said
-            self._say(
-                f"Failed: {self.forecast.jobs[number].name}\naffectprep: {cause}\nIts log is {log}."
-            )
+            cause = failure_in(job.log) or said
+            self._say(f"Failed: {job.name}\naffectprep: {cause}\nIts log is {job.log}.")
 
     def _say(self, line: str) -> None:
         if self.as_bar:

@@ -1,5 +1,6 @@
 """What a study can set about an LSTM."""
 
+import os
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
@@ -7,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from affectprep import costs
 from affectprep.classifiers.base import Classifier, Size, Texts
 from affectprep.costs import Cost
-from affectprep.settings import Added, Device
+from affectprep.settings import Added, Backend, Device, with_a_backend_for_its_device
 
 Normalise = Annotated[bool, Added(was=False)]
 Pooling = Annotated[Literal["last", "mean-max"], Added(was="last")]
@@ -22,6 +23,7 @@ class LstmSettings(Classifier[Texts]):
 
     trainer: Literal["numba", "keras"] = "numba"
     device: Device = "cpu"  # of the Keras trainer
+    backend: Annotated[Backend | None, Added(was=None)] = None  # its model's; but JAX on a TPU
     normalise: Normalise = True
     units: PositiveInt | None = 32  # none: 128 for two classes and 100 for more
     pooling: Pooling = "mean-max"  # which of the states the head reads
@@ -36,6 +38,8 @@ class LstmSettings(Classifier[Texts]):
     learning_rate: PositiveFloat = 0.016
     threads: PositiveInt = 1
 
+    _backend = model_validator(mode="before")(with_a_backend_for_its_device)
+
     @model_validator(mode="after")
     def _device_suits_the_trainer(self) -> Self:
         if self.trainer == "numba" and self.device != "cpu":
@@ -44,7 +48,11 @@ class LstmSettings(Classifier[Texts]):
 
     @property
     def extras(self) -> set[str]:
-        return {"neural"} if self.trainer == "keras" else set()
+        return {"neural"} | ({"jax"} & {self.backend}) if self.trainer == "keras" else set()
+
+    def start_process(self) -> None:
+        if self.trainer == "keras" and self.backend:
+            os.environ["KERAS_BACKEND"] = self.backend
 
     @property
     def needs_validation(self) -> bool:

@@ -11,6 +11,8 @@ from affectprep.settings import Added
 
 
 class BertSettings(Neural, Trained):
+    version = 2
+
     layers: PositiveInt = 24
     dimensions: PositiveInt = 1024
     heads: PositiveInt = 16
@@ -21,6 +23,7 @@ class BertSettings(Neural, Trained):
     next_sentence: bool = True
     head_start: Annotated[bool, Added(was=False)] = False
     batch: PositiveInt = 256
+    accumulate: Annotated[PositiveInt, Added(was=1)] = 1  # parts of a batch, to save memory
     tokens: PositiveInt = 1_000_000 * 256 * 512  # the budget, in word pieces
     learning_rate: PositiveFloat = 1e-4
     warmup: float = Field(0.01, ge=0, lt=1)  # as a share of the steps
@@ -32,6 +35,8 @@ class BertSettings(Neural, Trained):
     def _heads_divide_the_width(self) -> Self:
         if self.dimensions % self.heads:
             raise ValueError(f"{self.heads} heads do not divide {self.dimensions} dimensions")
+        if self.accumulate > 1 and self.batch % (self.accumulate * self.devices):
+            raise ValueError("`accumulate` times `devices` must divide the batch")
         return self
 
     @property
@@ -44,6 +49,8 @@ class BertSettings(Neural, Trained):
 
     def cost(self, words: int) -> Cost:
         softmax = self.vocabulary * self.dimensions
-        activations = self.batch * self.length * self.layers * self.dimensions * 30
+        activations = (
+            self.batch / self.accumulate * self.length * self.layers * self.dimensions * 30
+        )
         training = self.training_cost(words, self.tokens, softmax, activations)
         return training + Cost(0, 0, 4e-6 * softmax)

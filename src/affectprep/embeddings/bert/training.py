@@ -18,6 +18,7 @@ from affectprep.embeddings.bert.examples import Example, as_arrays, masked, pack
 from affectprep.embeddings.bert.features import Features
 from affectprep.embeddings.bert.settings import BertSettings
 from affectprep.embeddings.neural import pretraining
+from affectprep.embeddings.neural.steps import InParts, optimizer_of
 from affectprep.files import write_text
 from affectprep.text.tokens import Tokens
 
@@ -32,7 +33,7 @@ def train(job: Training[BertSettings]) -> dict[str, Any]:
 
     tokens_a_step = settings.batch * settings.length
     steps = ceil(settings.tokens / tokens_a_step)
-    devices = pretraining.start(job)
+    devices = pretraining.start(settings, job.seed, job.threads)
     with devices.scope():
         model = build(settings, len(vocabulary), steps)
         if settings.head_start:
@@ -57,8 +58,13 @@ def load(settings: BertSettings, folder: Path) -> Features:
 def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
     model = Pretrainer(settings, vocabulary)
     rate = _RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
-    optimizer = keras.optimizers.AdamW(
-        rate, settings.weight_decay, epsilon=1e-6, global_clipnorm=1.0
+    optimizer = optimizer_of(
+        keras.optimizers.AdamW,
+        rate,
+        settings.weight_decay,
+        parts=settings.accumulate,
+        epsilon=1e-6,
+        global_clipnorm=1.0,
     )
     optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     model.compile(optimizer)
@@ -66,11 +72,12 @@ def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
     return model
 
 
-class Pretrainer(keras.Model):
+class Pretrainer(InParts):
     """Gives the loss at each chosen place. Logits are computed at those places alone."""
 
     def __init__(self, settings: BertSettings, vocabulary: int) -> None:
         super().__init__()
+        self.parts = settings.accumulate
         self.backbone = _backbone(settings, vocabulary)
         first = keras.initializers.TruncatedNormal(stddev=0.02)
         self.head = MaskedLMHead(
@@ -97,7 +104,7 @@ class Pretrainer(keras.Model):
             batch["answers"], self.head(encoded["sequence_output"], batch["places"])
         )
         chosen = ops.cast(batch["chosen"], "float32")
-        self.add_loss(ops.sum(losses * chosen) / ops.sum(chosen))
+        self.add_loss(ops.mean(ops.sum(losses * chosen, axis=1)))
         if self.next_sentence:
             self.add_loss(
                 ops.mean(
@@ -146,6 +153,30 @@ def _examples(
     )
 
 
+def _batches(
+    settings: BertSettings, examples: list[Example], vocabulary: int, rng: np.random.Generator
+) -> pretraining.Arrays:
+    """Every chosen piece of a batch weighs the same, however its rows are then shared out."""
+    arrays = masked(as_arrays(examples, settings.length), settings.masking, vocabulary, rng)
+    chosen = arrays["chosen"].reshape(-1, settings.batch, arrays["chosen"].shape[1])
+    chosen /= chosen.sum(axis=(1, 2), keepdims=True) / settings.batch
+    return arrays
+
+
+def on_made_up_text(
+    settings: BertSettings, steps: int, devices: int
+) -> tuple[Any, pretraining.Arrays]:
+    """An untrained model, and batches for it."""
+    rng = np.random.default_rng(0)
+    pieces = pretraining.made_up(
+        steps * settings.batch * (settings.length - 2), len(wordpiece.SPECIAL), settings.vocabulary
+    )
+    examples = list(packed(pieces, settings.length))
+    return build(settings, settings.vocabulary, steps), _batches(
+        settings, examples, settings.vocabulary, rng
+    )
+
+
 def _rounds(
     job: Training[BertSettings], tokenizer: Any, steps: int
 ) -> Iterator[Callable[[int], pretraining.Arrays]]:
@@ -153,10 +184,8 @@ def _rounds(
     settings, held = job.settings, []
 
     def batches(examples: list[Example], seed: int, steps: int) -> pretraining.Arrays:
-        batch = as_arrays(examples[: steps * settings.batch], settings.length)
-        return masked(
-            batch, settings.masking, tokenizer.get_vocab_size(), np.random.default_rng(seed)
-        )
+        some, size = examples[: steps * settings.batch], tokenizer.get_vocab_size()
+        return _batches(settings, some, size, np.random.default_rng(seed))
 
     for block, rng in pretraining.epochs(job.corpus, job.seed):
         examples = _examples(block, tokenizer, settings, rng)

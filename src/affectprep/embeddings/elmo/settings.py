@@ -11,6 +11,7 @@ from affectprep.embeddings.neural import Neural
 
 
 class ElmoSettings(Neural, Trained):
+    version = 2
     corpus_settings = frozenset({"min_count"})
 
     characters: int = Field(50, ge=8)

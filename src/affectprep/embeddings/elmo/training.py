@@ -15,6 +15,7 @@ from affectprep.embeddings.elmo.model import Encoder, LanguageModel
 from affectprep.embeddings.elmo.settings import ElmoSettings
 from affectprep.embeddings.neural import pretraining
 from affectprep.embeddings.neural.batching import in_batches
+from affectprep.embeddings.neural.steps import optimizer_of
 from affectprep.embeddings.token_vectors import Contextual
 from affectprep.embeddings.vectors import frequent
 from affectprep.text.tokens import Tokens, intern, offsets_of, ranges
@@ -31,7 +32,7 @@ def train(job: Training[ElmoSettings]) -> dict[str, Any]:
     vocabulary = {
         word: i for i, word in enumerate([START, END, UNKNOWN, *common][: settings.max_vocabulary])
     }
-    devices = pretraining.start(job)
+    devices = pretraining.start(settings, job.seed, job.threads)
     with devices.scope():
         model = build(settings, len(vocabulary), devices.count)
 
@@ -54,8 +55,8 @@ def build(settings: ElmoSettings, vocabulary: int, devices: int = 1) -> Language
     # The original sums the loss over a row's steps, with accumulators from 1 and a clip at 10.
     # These are the same updates for the mean loss.
     scale = settings.unroll
-    optimizer = keras.optimizers.Adagrad(
-        settings.learning_rate, 1 / scale**2, global_clipnorm=10 / scale
+    optimizer = optimizer_of(
+        keras.optimizers.Adagrad, settings.learning_rate, 1 / scale**2, global_clipnorm=10 / scale
     )
     model.compile(optimizer)
     optimizer.build(model.trainable_variables)
@@ -128,6 +129,19 @@ def batches(
         "next": ids[in_steps(places[..., 1:])],
         "goes_on": (np.arange(steps * rows) >= rows).astype(np.float32),
     }
+
+
+def on_made_up_text(
+    settings: ElmoSettings, steps: int, devices: int
+) -> tuple[Any, pretraining.Arrays]:
+    """An untrained model, and batches for it."""
+    ids = pretraining.made_up(
+        settings.batch * (steps * settings.unroll + 1), 3, settings.max_vocabulary
+    )
+    words, places = np.unique(ids, return_inverse=True)
+    characters = spell([f"w{word}" for word in words.tolist()], settings.characters)[places]
+    arrays = batches(characters, ids, settings.batch, settings.unroll, steps)
+    return build(settings, settings.max_vocabulary, devices), arrays
 
 
 def _rounds(

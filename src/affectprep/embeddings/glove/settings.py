@@ -10,6 +10,7 @@ from affectprep.embeddings.base import Trained, table_mb
 
 
 class GloveSettings(Trained):
+    version = 2
     usage = Trained.usage | {"memory_mb"}
     corpus_settings = frozenset({"min_count"})
 

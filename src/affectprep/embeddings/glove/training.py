@@ -12,6 +12,7 @@ import numpy as np
 from affectprep import simd
 from affectprep.compiled import inlined, kernel
 from affectprep.embeddings.base import Training
+from affectprep.embeddings.checkpoints import Checkpoint
 from affectprep.embeddings.glove import cooccurrence
 from affectprep.embeddings.glove.settings import GloveSettings
 from affectprep.embeddings.vectors import frequent, save_vectors
@@ -40,10 +41,16 @@ def train(job: Training[GloveSettings]) -> dict[str, Any]:
             rng,
             Path(scratch),
         )
-        losses = [epoch(state, piles, rng, job.threads) for _ in range(settings.epochs)]
+        checkpoint, losses = Checkpoint(job.checkpoints), np.zeros(settings.epochs)
+        for number in range(checkpoint.restore_into([state, losses]), settings.epochs):
+            losses[number] = epoch(
+                state, piles, np.random.default_rng([job.seed, number]), job.threads
+            )
+            if checkpoint.is_due:
+                checkpoint.save(number + 1, [state, losses])
         check_converged("GloVe", losses[-1], _loss_of_zeros(piles))
     save_vectors(job.folder, words, state[:, :, 0, : settings.dimensions].sum(axis=0))
-    return {"losses": losses, "examples": sum(size for _, size in piles)}
+    return {"losses": losses.tolist(), "examples": sum(size for _, size in piles)}
 
 
 def initial_state(words: int, settings: GloveSettings, rng: np.random.Generator) -> np.ndarray:

@@ -3,17 +3,17 @@
 import os
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
 from affectprep import costs
 from affectprep.costs import Cost
+from affectprep.embeddings import rates
 from affectprep.embeddings.base import Embedding, copy_embedding
 from affectprep.embeddings.token_vectors import Contextual
-from affectprep.settings import Device
+from affectprep.settings import Backend, Device, with_a_backend_for_its_device
 
-FLOPS = {"cpu": 170e9, "gpu": 50e12, "tpu": 50e12}  # a second; the accelerators' are assumed
 OVERHEAD = 0.9e6  # what a token costs besides the parameters, as if more of them
 READING = {"mix", "feature_layers"}  # the settings that change the features, but not the model
 
@@ -21,10 +21,12 @@ READING = {"mix", "feature_layers"}  # the settings that change the features, bu
 class Neural(Embedding):
     usage = Embedding.usage | READING | {"max_features_gb", "checkpoint_every"}
 
-    backend: Literal["tensorflow", "jax"] = "tensorflow"
+    backend: Backend = "tensorflow"  # but JAX on a TPU
     device: Device = "cpu"
     devices: PositiveInt = 1
     max_features_gb: float = Field(16, ge=0)  # a dataset with more features has them streamed
+
+    _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 
     @property
     @abstractmethod
@@ -72,15 +74,23 @@ class Neural(Embedding):
         flops = 2.6 * tokens * (self.parameters + OVERHEAD)
         return Cost(3, 2000 + 12e-6 * self.parameters) + self._arithmetic(flops, 1)
 
+    @property
+    def flops_a_token(self) -> float:
+        """In training."""
+        return 6 * (self.parameters + OVERHEAD)
+
     def training_cost(self, words: int, tokens: float, softmax: float, activations: float) -> Cost:
         """`softmax` is its number of parameters, and `activations` the numbers in one step."""
-        flops = 6 * tokens * (self.parameters + OVERHEAD)
+        flops = tokens * self.flops_a_token
         memory = 2000 + costs.block_mb(words) + 20e-6 * (self.parameters + softmax)
         if self.device == "cpu":
             memory += 4e-6 * activations
         return Cost(10, memory, 4e-6 * self.parameters) + self._arithmetic(flops, self.devices)
 
     def _arithmetic(self, flops: float, devices: int) -> Cost:
-        if self.device == "cpu":
-            return Cost(flops / FLOPS["cpu"], 0, 0)
-        return Cost(0, 0, 0, device_seconds=flops / FLOPS[self.device] / devices)
+        seconds = flops / rates.of(self.type, self.device)
+        return (
+            Cost(seconds, 0, 0)
+            if self.device == "cpu"
+            else Cost(0, 0, 0, device_seconds=seconds / devices)
+        )

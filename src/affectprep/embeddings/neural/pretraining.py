@@ -10,8 +10,10 @@ from typing import Any
 import keras
 import numpy as np
 
-from affectprep.devices import Devices, feed, use_device
+from affectprep.devices import Devices, use_device
 from affectprep.embeddings.base import Training
+from affectprep.embeddings.checkpoints import Checkpoint
+from affectprep.embeddings.neural.steps import train_on
 from affectprep.embeddings.vectors import check_read
 from affectprep.errors import UserError, check_converged
 from affectprep.files import read_arrays, write_arrays
@@ -26,14 +28,13 @@ HELD_OUT = 20_000  # tokens at the corpus's end, or a tenth of its last block if
 Arrays = dict[str, np.ndarray]
 
 
-def start(job: Training[Any]) -> Devices:
-    settings = job.settings
-    devices = use_device(settings.device, job.threads, settings.devices)
+def start(settings: Any, seed: int, threads: int) -> Devices:
+    devices = use_device(settings.device, threads, settings.devices)
     if settings.batch % devices.count:
         raise UserError(
             f"a batch of {settings.batch} cannot be shared among {devices.count} devices."
         )
-    keras.utils.set_random_seed(job.seed)
+    keras.utils.set_random_seed(seed)
     return devices
 
 
@@ -50,30 +51,29 @@ def pretrain(
     """
     size = min(ROUND, job.settings.checkpoint_every)
     checkpoint, variables = (
-        job.checkpoints / "checkpoint.npz",
+        Checkpoint(job.checkpoints),
         [*model.variables, *model.optimizer.variables],
     )
-    resumed = saved = _restore(checkpoint, variables)
+    resumed, values = checkpoint.restore()
+    for variable, value in zip(variables, values, strict=bool(resumed)):
+        variable.assign(value)
+    saved = resumed
     began, loss = time.perf_counter(), None
     for first, batches in zip(range(0, steps, size), rounds(size), strict=False):
         if first < resumed:
             continue
         done = min(first + size, steps)
-        history = model.fit(
-            **feed(batches(done - first), job.settings.batch), shuffle=False, verbose=0
-        )
-        loss, rate = (
-            history.history["loss"][0],
-            (done - resumed) * tokens_a_step / (time.perf_counter() - began),
-        )
+        loss = train_on(model, batches(done - first), job.settings.batch)
+        rate = (done - resumed) * tokens_a_step / (time.perf_counter() - began)
         log.info("step %d of %d: loss %.4f, %.0f tokens a second", done, steps, loss, rate)
         if not np.isfinite(loss):
             raise UserError(
                 f"{job.settings.type}'s loss turned NaN by step {done}. Lower its learning_rate."
             )
-        if done - saved >= job.settings.checkpoint_every and done < steps:
-            _save(checkpoint, variables, saved := done)
-    check_read(int(model.optimizer.iterations.numpy()) * tokens_a_step, steps * tokens_a_step)
+        if (checkpoint.is_due or done - saved >= job.settings.checkpoint_every) and done < steps:
+            checkpoint.save(saved := done, list(map(keras.ops.convert_to_numpy, variables)))
+    taken = int(keras.ops.convert_to_numpy(model.optimizer.iterations))
+    check_read(taken * tokens_a_step, steps * tokens_a_step)
     rate = (steps - resumed) * tokens_a_step / (time.perf_counter() - began)
     return {"steps": steps, "resumed_from": resumed, "loss": loss, "tokens_a_second": round(rate)}
 
@@ -86,6 +86,12 @@ def epochs(corpus: Corpus, seed: int) -> Iterator[tuple[Tokens, np.random.Genera
             if number == len(corpus.blocks) - 1:
                 block = _divide(block)[0]
             yield block, np.random.default_rng([seed, epoch, number])
+
+
+def made_up(tokens: int, first: int, vocabulary: int) -> np.ndarray:
+    """Words from `first` on, by Zipf's law."""
+    shares = np.random.default_rng(0).random(tokens)
+    return first - 1 + ((vocabulary - first + 1) ** shares).astype(np.int32)
 
 
 def held_out(corpus: Corpus) -> Tokens:
@@ -125,26 +131,3 @@ def _divide(block: Tokens) -> tuple[Tokens, Tokens]:
     size = len(block.ids)
     cut = int(np.searchsorted(block.sentences, size - min(HELD_OUT, size // 10), "right")) - 1
     return block.part(0, cut), block.part(cut, len(block.sentences) - 1)
-
-
-def _save(path: Path, variables: list[Any], step: int) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name("partial.npz")
-    values = {str(i): keras.ops.convert_to_numpy(variable) for i, variable in enumerate(variables)}
-    write_arrays(partial, step=step, owner=path.parent.name, **values)
-    partial.replace(path)
-
-
-def _restore(path: Path, variables: list[Any]) -> int:
-    """The step that was reached. The folder's name holds the digest of settings and text."""
-    if not path.exists():
-        return 0
-    values = read_arrays(path)
-    if values.pop("owner") != path.parent.name:
-        log.info("%s is of other settings or other text, and is not resumed", path)
-        return 0
-    step = int(values.pop("step"))
-    for variable, value in zip(variables, values.values(), strict=True):
-        variable.assign(value)
-    log.info("resumed at step %d", step)
-    return step

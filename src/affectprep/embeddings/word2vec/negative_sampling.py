@@ -15,6 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from affectprep.embeddings.base import Training
+from affectprep.embeddings.checkpoints import Checkpoint
 from affectprep.embeddings.vectors import check_read
 from affectprep.embeddings.word2vec import cbow, hot_rows, sampling, skipgram
 from affectprep.embeddings.word2vec.convergence import check_fit
@@ -64,7 +65,7 @@ class _Trainer:
     ) -> None:
         self.settings = settings = job.settings
         self.pieces, self.threads, self.rng = pieces, job.threads, np.random.default_rng(job.seed)
-        self.parts = parts
+        self.parts, self.checkpoint = parts, Checkpoint(job.checkpoints)
         self.method = cbow if settings.is_cbow else skipgram
         hot = hot_rows.how_many(frequencies, job.threads)
         self.model = untrained(parts, settings.dimensions, self.rng, spare=hot * job.threads)
@@ -77,13 +78,18 @@ class _Trainer:
 
     def train(self) -> int:
         """All epochs. Returns the number of tokens read."""
-        read, turns = 0, range(self.settings.epochs * len(self.pieces))
+        turns, read = range(self.settings.epochs * len(self.pieces)), np.zeros((), np.int64)
+        state = [read, self.model.inputs, self.model.outputs[: self.parts.shape[0]]]
+        done = self.checkpoint.restore_into(state)
         with ThreadPoolExecutor(self.threads) as pool:
             for first in turns[::QUEUED]:
                 queued = turns[first : first + QUEUED]
                 seeds = self.rng.integers(2**63, size=len(queued)).tolist()
-                read += sum(pool.map(self._train_on_piece, queued, seeds))
-        return read
+                if first >= done:
+                    read += sum(pool.map(self._train_on_piece, queued, seeds))
+                    if self.checkpoint.is_due:
+                        self.checkpoint.save(queued.stop, state)
+        return int(read)
 
     def _train_on_piece(self, turn: int, seed: int) -> int:
         settings, (epoch, number) = self.settings, divmod(turn, len(self.pieces))
