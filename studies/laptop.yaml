@@ -22,6 +22,10 @@ datasets:
   sst5: *capped
   ss-twitter: { validation: 0 } # plain 10-fold; a classifier that tunes does so within its training rows
   semeval-3way: { validation: 0 }
+  # One for each task, cut to what fine-tuning gets through in about three core-hours.
+  airline-small: { source: airline, train_rows: 2000 }
+  onion-small: { source: onion, train_rows: 2000, test: 0.1, validation: 0.03 }
+  isear-small: { source: isear, train_rows: 2000, folds: 0 }
 
 models:
   cbow: { dimensions: 100 }
@@ -65,6 +69,7 @@ classifiers:
   tuned-svc: { type: linear-svc }
   tuned-bayes: { type: naive-bayes }
   tuned-logistic: { type: logistic-regression }
+  encoder: { name: sentence-transformers/all-MiniLM-L6-v2 } # the model that `finetuned` starts from
 
 tables:
   # ---- The first paper ----
@@ -187,6 +192,14 @@ tables:
     baseline: tweet-basic
     factors: [tweet-lowercase, tweet-stem, tweet-not, stop, punc]
     metric: accuracy
+  encoders:
+    title: The main factors on the labelled data, from n-grams to a fine-tuned transformer
+    corpus: wikipedia-sample
+    models: [ngrams, skipgram, encoder, finetuned]
+    datasets: [airline-small, onion-small, isear-small]
+    baseline: raw
+    recipes: [basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
+    placements: [post]
   vectors:
     title: Word similarity, and whether happy is nearer to joy than to sad
     kind: probes

@@ -43,6 +43,8 @@ classifiers:
   tuned-svc: { type: linear-svc }
   tuned-bayes: { type: naive-bayes }
   tuned-logistic: { type: logistic-regression }
+  encoder: { name: FacebookAI/roberta-base }
+  finetuned: { name: FacebookAI/roberta-base, device: gpu, batch: 32 }
 
 tables:
   # ---- The first paper ----
@@ -165,6 +167,14 @@ tables:
     baseline: tweet-basic
     factors: [tweet-lowercase, tweet-stem, tweet-not, stop, punc]
     metric: accuracy
+  encoders:
+    title: The main factors on the labelled data, from n-grams to a fine-tuned transformer
+    corpus: wikipedia
+    models: [ngrams, skipgram, encoder, finetuned]
+    datasets: [airline, onion, isear]
+    baseline: raw
+    recipes: [basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
+    placements: [post]
   vectors:
     title: Word similarity, and whether happy is nearer to joy than to sad
     kind: probes

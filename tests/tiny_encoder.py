@@ -35,16 +35,28 @@ def write(folder, seed=0):
             weights[f"{layer}.{name}.bias"] = rng.normal(0, 0.1, WIDTH)
     for name in norms:
         weights[f"{name}.weight"], weights[f"{name}.bias"] = rng.normal([[1], [0]], 0.1, (2, WIDTH))
+    weights["pooler.dense.weight"], weights["pooler.dense.bias"] = np.eye(WIDTH), np.zeros(WIDTH)
     folder.mkdir()
     save_file({k: v.astype(np.float32) for k, v in weights.items()}, folder / "model.safetensors")
     config = {"model_type": "bert", "hidden_act": "gelu", "num_attention_heads": HEADS}
-    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": LAYERS}))
+    sizes = {
+        "vocab_size": len(WORDS),
+        "hidden_size": WIDTH,
+        "intermediate_size": WIDTH,
+        "max_position_embeddings": 512,
+    }
+    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": LAYERS} | sizes))
     vocabulary = {word: number for number, word in enumerate(WORDS)}
     BertWordPieceTokenizer(vocabulary).save(str(folder / "tokenizer.json"))
     return folder
 
 
 def exact_vector(folder, words):
+    return np.concatenate([states.mean(axis=0) for states in exact_states(folder, words)])
+
+
+def exact_states(folder, words):
+    """Of each layer."""
     weights = load_file(folder / "model.safetensors")
 
     def dense(x, name):
@@ -59,7 +71,7 @@ def exact_vector(folder, words):
     x = norm(
         sum(weights[f"embeddings.{n}_embeddings.weight"][r] for n, r in rows.items()), "embeddings"
     )
-    means = []
+    states = []
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
         q, k, v = (
             np.stack(np.hsplit(dense(x, f"{layer}.attention.self.{name}"), HEADS))
@@ -72,5 +84,5 @@ def exact_vector(folder, words):
         wide = dense(x, f"{layer}.intermediate.dense")
         wide *= (1 + erf(wide / 2**0.5)) / 2
         x = norm(x + dense(wide, f"{layer}.output.dense"), f"{layer}.output")
-        means.append(x.mean(axis=0))
-    return np.concatenate(means)
+        states.append(x)
+    return states

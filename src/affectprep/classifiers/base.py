@@ -9,7 +9,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from affectprep.costs import Cost
-from affectprep.embeddings.base import Embedding
+from affectprep.embeddings.base import Embedding, Pretrained
 from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.embeddings.token_vectors import TokenVectors
 from affectprep.settings import Component, Facts, types_in
@@ -28,6 +28,7 @@ class Texts:
     vectors: TokenVectors | None = None  # for a classifier that reads them
     raw: bool = False
     encoder: SentenceEncoder | None = None  # for a classifier that names one
+    start: Path | None = None  # the files of a model to fine-tune; an export has none
 
     def strings(self) -> list[str]:
         return list(self.tokens.lines())
@@ -64,6 +65,7 @@ class Classifier(Component, ABC, Generic[X]):
     reads_vectors: ClassVar[bool] = False
     reads_raw: ClassVar[bool] = False
     is_control: ClassVar[bool] = False  # there for comparison only
+    usual_baseline: ClassVar[str] = ""  # of a table that has it, and names none
 
     @abstractmethod
     def encode(self, texts: Texts) -> X:
@@ -86,6 +88,11 @@ class Classifier(Component, ABC, Generic[X]):
     @property
     def encoder(self) -> Path | Hub | None:
         """The pretrained sentence encoder that it needs."""
+        return None
+
+    @property
+    def starts_from(self) -> Pretrained | None:
+        """The model that it fine-tunes."""
         return None
 
     @property

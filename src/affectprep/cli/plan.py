@@ -34,7 +34,7 @@ def plan(configfile: Path, tables: list[str], as_json: bool) -> None:
         print(f"\nWhat is left takes about {duration(3600 * hours)} of one core of this machine.")
     for note in planned.notes(tables or planned.default_tables):
         print(note, file=sys.stderr if as_json else sys.stdout)
-    planned.require_extras(planned.goals(tables or planned.default_tables))
+    planned.check_ahead(planned.goals(tables or planned.default_tables))
 
 
 def estimate(plan: Plan, tables: list[str]) -> dict[str, dict[str, Any]]:

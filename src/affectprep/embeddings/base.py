@@ -141,6 +141,9 @@ class Pretrained(Embedding):
     def take(self, origin: Path, folder: Path) -> Facts:
         """From the origin's files to what `load` reads."""
 
+    def check(self) -> None:
+        """Refuse at planning what `take` would, as far as that is quick to tell."""
+
     def identity(self) -> dict[str, Any]:
         """The rest says how it is used, or where it is from."""
         return {k: v for k, v in super().identity().items() if k in ("type", "version")}

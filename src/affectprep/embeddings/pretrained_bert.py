@@ -1,19 +1,17 @@
-"""A BERT that others trained, in Hugging Face's layout."""
+"""A BERT, DistilBERT or RoBERTa that others trained, in Hugging Face's layout."""
 
 import json
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
+from affectprep.embeddings import transformers
 from affectprep.embeddings.base import Pretrained
 from affectprep.embeddings.neural import Neural
 from affectprep.embeddings.token_vectors import Contextual
-from affectprep.errors import UserError
-from affectprep.files import link
 from affectprep.settings import Facts
 from affectprep.sources.records import Hub
 
@@ -21,6 +19,7 @@ SHAPES = {  # by a part of the name
     "minilm-l3": (3, 384),
     "minilm-l6": (6, 384),
     "minilm": (12, 384),
+    "distil": (6, 768),
     "tiny": (2, 128),
     "mini": (4, 256),
     "small": (12, 384),
@@ -63,31 +62,30 @@ class PretrainedBert(Neural, Pretrained):
         with suppress(OSError, ValueError, KeyError):
             if self.path:
                 config = json.loads((self.path / "config.json").read_bytes())
-                return config["num_hidden_layers"], config["hidden_size"]
+                names = (
+                    ("n_layers", "dim") if "dim" in config else ("num_hidden_layers", "hidden_size")
+                )
+                return config[names[0]], config[names[1]]
         if stated := re.search(r"L-?(\d+)[-_]H-?(\d+)", self.name):
             return int(stated[1]), int(stated[2])
         return next(shape for hint, shape in SHAPES.items() if hint in self.name.lower())
 
     def take(self, origin: Path, folder: Path) -> Facts:
-        name, weights = self.name or origin, sorted(origin.glob("model*.safetensors*"))
-        if not weights or not all((origin / f).is_file() for f in ("config.json", "vocab.txt")):
-            raise UserError(f"{name} needs config.json, vocab.txt and model.safetensors.")
-        if (kind := json.loads((origin / "config.json").read_bytes()).get("model_type")) != "bert":
-            raise UserError(f"{name} is a model of the type '{kind}', not a BERT.")
-        for file in [*weights, *origin.glob("*config.json"), origin / "vocab.txt"]:
-            # A user's folder may be edited in place, which a link would pass on.
-            (shutil.copyfile if self.path else link)(file, folder / file.name)
+        # A user's folder may be edited in place, which a link would pass on.
+        transformers.take(origin, folder, self.name or origin, may_link=not self.path)
         return {}
 
-    def load_model(self, folder: Path) -> Contextual:
-        from keras_hub.models import BertBackbone
-        from tokenizers import BertWordPieceTokenizer
+    def check(self) -> None:
+        """By its config alone. If that is out of reach, the job that fetches it will say so."""
+        from affectprep.sources.fetch import Unreachable, fetch_config
 
+        with suppress(Unreachable):
+            origin = self.origin
+            folder = origin if isinstance(origin, Path) else fetch_config(origin)
+            transformers.family(folder / "config.json", self.name or origin)
+
+    def load_model(self, folder: Path) -> Contextual:
         from affectprep.embeddings.bert.features import Features
 
-        file = folder / "tokenizer_config.json"
-        options = json.loads(file.read_bytes()) if file.exists() else {}
-        lowercase = options.get("do_lower_case", True)
-        tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=lowercase)
-        backbone = BertBackbone.from_preset(str(folder.resolve()))
-        return Features(backbone, tokenizer, self.feature_layers)
+        tokenizer = transformers.load_tokenizer(folder, word_by_word=True)
+        return Features(transformers.load_backbone(folder), tokenizer, self.feature_layers)

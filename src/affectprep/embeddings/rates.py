@@ -5,7 +5,7 @@ from pathlib import Path
 
 from affectprep.files import cache_folder, read_json, write_json
 
-ASSUMED = {"cpu": 170e9, "gpu": 50e12, "tpu": 50e12}  # only the first was ever measured
+ASSUMED = {"cpu": 140e9, "gpu": 50e12, "tpu": 50e12}  # only the first was ever measured
 
 
 def of(model: str, device: str) -> float:

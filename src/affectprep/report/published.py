@@ -43,6 +43,7 @@ def original(study: Study, name: str) -> str:
     """The paper's source for which this one stands. A user's own file stands for none."""
     if study.corpus(name).path or study.dataset(name).path:
         return "own"
+    name = study.dataset(name).source or name
     return (sources()[name].stands_for or name) if name else ""
 
 

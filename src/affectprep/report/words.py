@@ -36,6 +36,7 @@ TYPES = {
     "ngrams": "an SVM on word and character n-grams",
     "encoder": "an SVM on a pretrained sentence encoder",
     "combined": "an SVM on n-grams and a pretrained sentence encoder",
+    "finetuned": "a fine-tuned transformer",
     "linear-svc": "an SVM on words",
     "naive-bayes": "naive Bayes on words",
     "logistic-regression": "logistic regression on words",
@@ -83,7 +84,7 @@ def row_in_short(study: Study, cell: Cell) -> str:
         return "random vectors"
     if cell.model == CONTROL:
         return {"majority": "the commonest class", "tfidf": "n-grams, no vectors"}[cell.row]
-    baseline = study.cell_table(cell.table).baseline
+    baseline = study.baseline_recipe(study.cell_table(cell.table), cell.model)
     changed = {side: recipes for side, recipes in sides(cell) if recipes != [baseline]}
     if len(changed) != 1:
         return "a recipe for each side" if changed else "the baseline"

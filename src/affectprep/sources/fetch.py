@@ -71,7 +71,13 @@ def fetch(source: Source) -> Path:
 def fetch_model(model: Hub) -> Path:
     """From Hugging Face, by that client and its own settings. The folder is named by commit."""
     if not model.as_encoder:
-        wanted = ["config.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors*"]
+        wanted = [
+            "config.json",
+            "tokenizer_config.json",
+            "vocab.txt",
+            "tokenizer.json",
+            "model*.safetensors*",
+        ]
         return _snapshot(model, wanted)
     first = ["config.json", "tokenizer.json"]  # asked for again, or the client may warn of no match
     folder = _snapshot(model, first)
@@ -80,6 +86,10 @@ def fetch_model(model: Hub) -> Path:
     if not (folder / "model.safetensors").exists() or not is_of_berts_family(folder):
         _snapshot(model, [*first, "model.onnx*", "onnx/model.onnx*"])
     return folder
+
+
+def fetch_config(model: Hub) -> Path:
+    return _snapshot(model, ["config.json"])
 
 
 def is_of_berts_family(folder: Path) -> bool:

@@ -35,6 +35,7 @@ class Run(Entry):
     embedding: Vectors | None = None
     features: Features | None = None  # in the embedding's place, where they are kept
     encoder: Converted | None = None
+    start: Vectors | None = None  # the model that its classifier fine-tunes
     classifier: Classifier[Any]
     seed: int | None = None  # the replicate's, unless nothing in it is left to chance
     repeat: int = 0  # which of the classifier's seeds in that replicate
@@ -146,7 +147,13 @@ class Run(Entry):
         tokens = corpus_of([self.tokens]).whole()
         vectors, facts = self._token_vectors(tokens, splits, threads)
         encoder = SentenceEncoder(self.encoder.path, threads) if self.encoder else None
-        return Texts(tokens, vectors, self.tokens.recipe.raw, encoder), facts
+        return Texts(
+            tokens,
+            vectors,
+            self.tokens.recipe.raw,
+            encoder,
+            self.start.path if self.start else None,
+        ), facts
 
     def _token_vectors(
         self, tokens: Tokens, splits: Splits, threads: int

@@ -34,12 +34,13 @@ def checked(study: Study) -> Study:
         for name, settings in getattr(study, section).items():
             with _within(section):
                 if not settings.path:
-                    _require(kind, name, names_of(kind))
+                    _require(kind, getattr(settings, "source", "") or name, names_of(kind))
     for name, model in study.models.items():
         with _within(f"models.{name}"):
             cookbook.recipe(model.set_a or model.best_set_a)
             if name == CONTROL or name in _standing_alone(study, classifier_types()):
                 raise UserError("that name is built in; give yours another.")
+    study = _with_usual_baselines(study)
     for name, table in study.tables.items():
         with _within(f"tables.{name}"):
             if name in RESERVED:
@@ -58,6 +59,16 @@ def checked(study: Study) -> Study:
         for name in whole.tables.keys() - study.tables.keys():
             _check_table(whole, whole.tables[name])
     return whole
+
+
+def _with_usual_baselines(study: Study) -> Study:
+    changed = {}
+    for name, table in study.tables.items():
+        if isinstance(table, tables.CellTable) and "baseline" not in table.model_fields_set:
+            for model in filter(study.stands_alone, study.models_of(table)):
+                if baseline := study.classifier(model).usual_baseline:
+                    changed[name] = table.model_copy(update={"baseline": baseline})
+    return study.model_copy(update={"tables": study.tables | changed})
 
 
 def _check_claim(study: Study, claim: tables.Claim) -> None:
@@ -159,16 +170,14 @@ def _check_embedding(study: Study, table: tables.CellTable, name: str, corpora: 
 
 def _check_classifier(study: Study, table: tables.CellTable, model: str) -> None:
     name = model if study.stands_alone(model) else table.classifier
-    classifier, embedding = study.classifier(name), study.embedding(model)
+    classifier = study.classifier(name)
     for dataset in study.datasets_of(table):
         if classifier.needs_validation and not study.dataset(dataset).validation:
             raise UserError(f"{name} needs validation rows, but {dataset} has none.")
-    recipes = {table.baseline, *(side for row in table.all_rows().values() for _, side in row)}
-    if any(study.cookbook.recipe(recipe).raw for recipe in recipes - {"", SET_A, SET_C}):
-        if not classifier.reads_raw:
-            raise UserError(f"{name} cannot read `raw` text. `tweet-basic` has the bare tokens.")
-        if embedding and not embedding.reads_raw:
-            raise UserError(f"{model} cannot read `raw` text. `tweet-basic` has the bare tokens.")
+    recipes = {side for row in table.own_rows().values() for _, side in row} - {"", SET_A, SET_C}
+    if any(study.cookbook.recipe(r).raw for r in recipes) and not study.reads_raw(table, model):
+        reader = model if classifier.reads_raw else name
+        raise UserError(f"{reader} cannot read `raw` text. `tweet-basic` has the bare tokens.")
 
 
 def _require(what: str, name: str, valid: Collection[str]) -> None:

@@ -25,6 +25,7 @@ from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
 from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
 from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
+from affectprep.text.descriptions import TOKENS
 from affectprep.text.recipes import Recipe
 
 # For each section whose entries come in types: the key that says which, and the types.
@@ -82,7 +83,9 @@ class Study(Settings):
 
     def task(self, name: str) -> str:
         dataset = self.dataset(name)
-        return dataset.task or ("sentiment" if dataset.path else sources()[name].task)
+        return dataset.task or (
+            "sentiment" if dataset.path else sources()[dataset.source or name].task
+        )
 
     def classifier(self, name: str) -> Classifier[Any]:
         return self.classifiers.get(name) or default_classifier(name)
@@ -99,6 +102,16 @@ class Study(Settings):
         """Whether a table's model is a classifier by itself, and no embedding."""
         is_classifier = model in self.classifiers or model in classifier_types()
         return is_classifier and model not in self.models
+
+    def reads_raw(self, table: CellTable, model: str) -> bool:
+        classifier = self.classifier(model if self.stands_alone(model) else table.classifier)
+        embedding = self.embedding(model)
+        return classifier.reads_raw and (embedding is None or embedding.reads_raw)
+
+    def baseline_recipe(self, table: CellTable, model: str) -> str:
+        """A model that cannot read `raw` text gets the nearest thing."""
+        is_raw = self.cookbook.recipe(table.baseline).raw
+        return TOKENS if is_raw and not self.reads_raw(table, model) else table.baseline
 
     def corpus_of(self, table: CellTable) -> str:
         return table.corpus or next(iter(self.corpora), "")

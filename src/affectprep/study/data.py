@@ -29,6 +29,7 @@ class Corpus(Settings):
 
 class Dataset(Settings):
     path: Path | None = None
+    source: str = ""  # a built-in one, to have it under another name with other settings
     text: Column = ""
     label: Column = ""
     split: Column = ""  # a column that says train, validation or test
@@ -43,6 +44,8 @@ class Dataset(Settings):
     def _consistent(self) -> "Dataset":
         if self.folds == 1:
             raise ValueError("`folds` is 0, for a single split, or at least 2")
+        if self.path and self.source:
+            raise ValueError("give either a `path` or a `source`")
         if not self.path and (self.text or self.label or self.split):
             raise ValueError("`text`, `label` and `split` name the columns of a file at `path`")
         return self

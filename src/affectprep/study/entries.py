@@ -67,13 +67,15 @@ class Entries:
             is_corpus=kind == "corpus",
             columns=given.model_dump(include={"text", "label", "split"}),
             first_words=getattr(given, "words", None),
-            **self._own(given.path) if given.path else {"source": self.source(name)},
+            **self._own(given.path)
+            if given.path
+            else {"source": self.source(getattr(given, "source", "") or name)},
         )
 
     @once
     def splits(self, dataset: str) -> Split:
         given = self.study.dataset(dataset)
-        usual = 0 if given.path else sources()[dataset].folds
+        usual = 0 if given.path else sources()[given.source or dataset].folds
         return Split(
             text=self.text("dataset", dataset),
             folds=usual if given.folds is None else given.folds,
@@ -86,7 +88,7 @@ class Entries:
         text = self.text(kind, name)
         shards = self.study.corpus(name).shards if text.is_corpus else 1
         # The shards share the reading too, unless only the first documents are wanted.
-        is_shared = not text.first_words and (text.file or sources()[name].is_divisible)
+        is_shared = not text.first_words and (text.file or sources()[text.name].is_divisible)
         readers = text.in_shards(shards) if is_shared and shards > 1 else (text,)
         return Annotation(text=readers, lexicons=self.lexicons()).in_shards(shards)
 
@@ -130,9 +132,11 @@ class Entries:
     def trained(self, name: str, corpus: str, recipe: str, other: str, seed: int) -> Vectors:
         return self._trained(name, corpus, self.tokens("corpus", corpus, recipe, other), seed)
 
-    @once
     def taken(self, name: str) -> Vectors:
-        model = cast(Pretrained, self.study.embedding(name))
+        return self._taken(cast(Pretrained, self.study.embedding(name)))
+
+    @once
+    def _taken(self, model: Pretrained) -> Vectors:
         origin = sources()[model.origin] if isinstance(model.origin, str) else model.origin
         if isinstance(origin, Path):
             return TakenVectors(model=model, **self._own(origin))
@@ -167,6 +171,7 @@ class Entries:
             embedding=None if features else embedding,
             features=features,
             encoder=self.converted(classifier.encoder) if classifier.encoder else None,
+            start=self._taken(classifier.starts_from) if classifier.starts_from else None,
             classifier=classifier,
             seed=seed,
             repeat=repeat,

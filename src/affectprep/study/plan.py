@@ -10,6 +10,7 @@ from affectprep.errors import UserError, unknown
 from affectprep.extras import require
 from affectprep.sources.records import names_of
 from affectprep.store.building import unfinished
+from affectprep.store.embeddings import TakenVectors
 from affectprep.store.entry import Entry, ancestry
 from affectprep.store.runs import Run
 from affectprep.store.tokens import Cleaned, Measure
@@ -171,6 +172,10 @@ class Plan:
                 continue
             dropped: dict[tuple[str, str], list[str]] = {}
             for model in [only] if only else self.study.models_of(table):
+                if self.study.baseline_recipe(table, model) != table.baseline:
+                    notes.append(
+                        f"In {name}, {model} gets the bare tokens where it cannot read raw text."
+                    )
                 for row, why in self._dropped(table, model).items():
                     dropped.setdefault((model, why), []).append(row)
             notes += [
@@ -201,9 +206,13 @@ class Plan:
         """The pip extras that the jobs still to run need."""
         return {extra for entry in unfinished(goals) for extra in entry.extras}
 
-    def require_extras(self, goals: list[Entry]) -> None:
-        """Now, and not when the first job that needs one starts, hours later."""
-        require(self.extras(goals), f"the study '{self.study.name}'")
+    def check_ahead(self, goals: list[Entry], extras: bool = True) -> None:
+        """Now, and not when the job that would fail starts, hours later."""
+        for entry in unfinished(goals):
+            if isinstance(entry, TakenVectors):
+                entry.model.check()
+        if extras:
+            require(self.extras(goals), f"the study '{self.study.name}'")
 
     @cached_property
     def all_entries(self) -> dict[tuple[str, str], Entry]:
@@ -280,7 +289,8 @@ class Plan:
         row: tables.Row,
         dataset: str,
     ) -> Cell:
-        pre, post = row.corpus or table.baseline, row.dataset or table.baseline
+        baseline = self.study.baseline_recipe(table, model)
+        pre, post = row.corpus or baseline, row.dataset or baseline
         recipes = SET_C_BY_TASK[self.study.task(dataset)] if post == SET_C else [post]
         embedding = self.study.embedding(model)
         classifier = table.classifier if embedding else model

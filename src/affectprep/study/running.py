@@ -11,7 +11,7 @@ from affectprep.study.results import Results
 def run(config: Any) -> Results:
     """The default tables, as far as their cells. `config` is a study's path, or its content."""
     plan = Plan.of(config)
-    plan.require_extras(plan.goals(plan.default_tables))
+    plan.check_ahead(plan.goals(plan.default_tables))
     if fetch_unknown(plan.goals(plan.default_tables)):
         plan = Plan(plan.study)
     build_all([*plan.goals(plan.default_tables), *plan.audits])

@@ -103,9 +103,8 @@ def _configure(workflow: Workflow, snakemake: Any) -> None:
     options.rerun_triggers = {t for t in options.rerun_triggers if t.name == "MTIME"}
     options.force_incomplete = True  # nothing half-written is worth keeping
     workflow.force(options.forcerun, options.forceall)
-    # Under --sdm conda, the jobs bring their own libraries.
-    if snakemake.executor_plugin and not snakemake.deployment_settings.deployment_method:
-        workflow.plan.require_extras(goals)
+    if snakemake.executor_plugin:  # under --sdm conda, the jobs bring their own libraries
+        workflow.plan.check_ahead(goals, extras=not snakemake.deployment_settings.deployment_method)
     if _will_run(snakemake):
         if fetch_unknown(goals):
             workflow.plan = Plan(workflow.plan.study)

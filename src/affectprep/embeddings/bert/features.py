@@ -5,9 +5,10 @@ from typing import Any
 import keras
 import numpy as np
 
-from affectprep.embeddings.bert.wordpiece import pieces
+from affectprep.embeddings.bert.wordpiece import CLS, SEP, pieces
 from affectprep.embeddings.neural.batching import in_batches
 from affectprep.embeddings.token_vectors import Contextual
+from affectprep.embeddings.transformers import inputs_of
 from affectprep.text.tokens import intern, offsets_of, ranges
 
 
@@ -19,6 +20,8 @@ class Features(Contextual):
         self.model = keras.Model(backbone.input, keras.ops.cast(sum(last) / len(last), "float32"))
         self.tokenizer, self.length = tokenizer, backbone.max_sequence_length
         self.width = backbone.hidden_dim
+        # Those that a pretrained tokenizer puts around a text; ours leaves that to us.
+        self.ends: list[int] = tokenizer.encode("").ids or [CLS, SEP]
 
     def features(self, texts: list[list[str]]) -> np.ndarray:
         flat, token_starts = pieces(
@@ -36,16 +39,11 @@ class Features(Contextual):
         sizes = np.array(windows)
         offsets = offsets_of(sizes + 2)
         inner = ranges(offsets[:-1] + 1, sizes)
-        sequence = np.full(offsets[-1], self.tokenizer.token_to_id("[SEP]"), np.int32)
-        sequence[offsets[:-1]], sequence[inner] = self.tokenizer.token_to_id("[CLS]"), flat
+        sequence = np.full(offsets[-1], self.ends[1], np.int32)
+        sequence[offsets[:-1]], sequence[inner] = self.ends[0], flat
         found = np.empty((len(sequence), self.width), np.float32)
         for places, real in in_batches(offsets, self.length):
-            ids = sequence[places]
-            inputs = {
-                "token_ids": ids,
-                "segment_ids": np.zeros_like(ids),
-                "padding_mask": real.astype(np.int32),
-            }
+            inputs = inputs_of(self.model, sequence[places], real.astype(np.int32))
             found[places[real]] = self.model.predict_on_batch(inputs)[: len(real)][real]
         return (
             np.add.reduceat(found[inner], token_starts[:-1])

@@ -18,7 +18,7 @@ from affectprep.embeddings.bert.examples import Example, as_arrays, masked, pack
 from affectprep.embeddings.bert.features import Features
 from affectprep.embeddings.bert.settings import BertSettings
 from affectprep.embeddings.neural import pretraining
-from affectprep.embeddings.neural.steps import InParts, optimizer_of
+from affectprep.embeddings.neural.steps import InParts, RiseAndFall, optimizer_of
 from affectprep.files import write_text
 from affectprep.text.tokens import Tokens
 
@@ -57,7 +57,7 @@ def load(settings: BertSettings, folder: Path) -> Features:
 
 def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
     model = Pretrainer(settings, vocabulary)
-    rate = _RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
+    rate = RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
     optimizer = optimizer_of(
         keras.optimizers.AdamW,
         rate,
@@ -112,15 +112,6 @@ class Pretrainer(InParts):
                 )
             )
         return losses
-
-
-class _RiseAndFall(keras.optimizers.schedules.LearningRateSchedule):
-    def __init__(self, peak: float, warmup: int, steps: int) -> None:
-        self.peak, self.warmup, self.steps = peak, warmup, steps
-
-    def __call__(self, step: Any) -> Any:
-        step = ops.cast(step, "float32")
-        return self.peak * ops.minimum((step + 1) / self.warmup, 1 - step / self.steps)
 
 
 def _backbone(settings: BertSettings, vocabulary: int) -> Any:

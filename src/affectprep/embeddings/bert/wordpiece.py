@@ -51,7 +51,7 @@ def tokenizer_of(vocabulary: list[str]) -> Any:
 
 def pieces(tokenizer: Any, types: list[str], ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pieces of some tokens, and where each token's start. Every token has at least one."""
-    unknown = [tokenizer.token_to_id("[UNK]")]
+    unknown = [tokenizer.token_to_id("[UNK]") or 0]  # RoBERTa has none, and needs none
     split = [
         found.ids or unknown for found in tokenizer.encode_batch(types, add_special_tokens=False)
     ]

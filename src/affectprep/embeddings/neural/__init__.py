@@ -72,7 +72,7 @@ class Neural(Embedding):
 
     def reading_cost(self, tokens: float) -> Cost:
         flops = 2.6 * tokens * (self.parameters + OVERHEAD)
-        return Cost(3, 2000 + 12e-6 * self.parameters) + self._arithmetic(flops, 1)
+        return Cost(3, 2000 + 12e-6 * self.parameters) + self.arithmetic(flops, 1)
 
     @property
     def flops_a_token(self) -> float:
@@ -85,9 +85,9 @@ class Neural(Embedding):
         memory = 2000 + costs.block_mb(words) + 20e-6 * (self.parameters + softmax)
         if self.device == "cpu":
             memory += 4e-6 * activations
-        return Cost(10, memory, 4e-6 * self.parameters) + self._arithmetic(flops, self.devices)
+        return Cost(10, memory, 4e-6 * self.parameters) + self.arithmetic(flops, self.devices)
 
-    def _arithmetic(self, flops: float, devices: int) -> Cost:
+    def arithmetic(self, flops: float, devices: int) -> Cost:
         seconds = flops / rates.of(self.type, self.device)
         return (
             Cost(seconds, 0, 0)

@@ -4,6 +4,7 @@ from typing import Any
 
 import keras
 import numpy as np
+from keras import ops
 
 from affectprep.devices import feed
 
@@ -21,6 +22,15 @@ def train_on(model: Any, arrays: dict[str, np.ndarray], batch: int) -> float:
     """A step for each batch, in order. Returns their mean loss."""
     at_once = batch // (model.optimizer.gradient_accumulation_steps or 1)
     return float(model.fit(**feed(arrays, at_once), shuffle=False, verbose=0).history["loss"][0])
+
+
+class RiseAndFall(keras.optimizers.schedules.LearningRateSchedule):
+    def __init__(self, peak: float, warmup: int, steps: int) -> None:
+        self.peak, self.warmup, self.steps = peak, warmup, steps
+
+    def __call__(self, step: Any) -> Any:
+        step = ops.cast(step, "float32")
+        return self.peak * ops.minimum((step + 1) / self.warmup, 1 - step / self.steps)
 
 
 class _ClipsTheSum:

@@ -52,12 +52,10 @@ class SentenceEncoder:
         return _size_of(self._unread(self._pieces_of(texts, max_pieces)))
 
     def _pieces_of(self, texts: list[str], max_pieces: int) -> list[bytes]:
-        """Of a long text, the first quarter and the last three, as a verdict tends to come last."""
         known = self._pieces if self.remembers else {}
         for text in texts:
             if (text, max_pieces) not in known:
-                ids = self._tokenizer.encode(text).ids or [0]
-                del ids[max_pieces // 4 : max_pieces // 4 + max(0, len(ids) - max_pieces)]
+                ids = without_its_middle(self._tokenizer.encode(text).ids or [0], max_pieces)
                 known[text, max_pieces] = np.array(ids, np.int32).tobytes()
         return [known[text, max_pieces] for text in texts]
 
@@ -86,6 +84,11 @@ class SentenceEncoder:
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # five times as slow as what it replaces
         )
+
+
+def without_its_middle(pieces: list[int], most: int) -> list[int]:
+    """A quarter from a long text's start and the rest from its end, where a verdict tends to be."""
+    return pieces[: most // 4] + pieces[most // 4 - most :] if len(pieces) > most else pieces
 
 
 def _size_of(pieces: list[bytes]) -> int:
