@@ -1,5 +1,6 @@
 """Search, choose, judge the choice on rows that had no part in it, and fit it on all."""
 
+import gc
 import sys
 from dataclasses import replace
 from functools import cache
@@ -28,7 +29,12 @@ Searches = dict[str, Search]  # by model
 
 def find(given: Labelled, request: Request, progress: bool = True) -> Findings:
     request.check()
-    return _Adviser(Data.of(given, request.seed), request, progress).find()
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)  # it makes millions of small objects, and hardly a cycle
+    try:
+        return _Adviser(Data.of(given, request.seed), request, progress).find()
+    finally:
+        gc.set_threshold(*usual)
 
 
 def fit(classifier: Searched, x: Any, labels: np.ndarray, rows: np.ndarray) -> Weights:

@@ -96,7 +96,8 @@ class Search:
             texts = self.cleaner.under(steps)
             key = hash((texts.raw, *texts.strings()))
             if key not in self._by_texts:
-                found = self.folds.scores(self.classifier.for_folds(texts), self.strength)
+                features, is_base = self.classifier.for_folds(texts), steps in (RAW, (TOKENS,))
+                found = self.folds.scores(features, self.strength, keep=is_base)
                 self._by_texts[key] = found.argmax(axis=1)
             self.tried[steps] = self._by_texts[key]
         return scores(self.tested.labels, self.tried[steps])[self.metric]

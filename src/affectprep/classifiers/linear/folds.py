@@ -73,10 +73,10 @@ class Folds:
             costs[rows] = costs_of(labels[rows], class_weights)
         self._duals: dict[tuple[float, int], np.ndarray] = {}
 
-    def scores(self, features: Sequence[Features], strength: float) -> np.ndarray:
+    def scores(self, features: Sequence[Features], strength: float, keep: bool = True) -> np.ndarray:
         """Per tested row and class, by the fold that held the row out.
 
-        Each call starts from the solution of the first at that strength, which is usually near.
+        It starts from the last solution that was kept at that strength, which is usually near.
         """
         shape = self.training.shape[1], self.signs.shape[1]
         folds, classes = np.indices(shape).reshape(2, -1)
@@ -89,7 +89,8 @@ class Folds:
             )
             problems.duals[:] = self._duals.get((strength, first), 0)
             svm.descend([each.join(problems) for each in features], problems, TOLERANCE)
-            self._duals.setdefault((strength, first), problems.duals.copy())
+            if keep:
+                self._duals[strength, first] = problems.duals.copy()
             places, lanes = np.nonzero(self.tested_in[:, None] == fold)
             found[places, of_class[lanes]] = problems.scores[self.tested[places], lanes]
         return found if shape[1] > 1 else np.column_stack([0 * found, found])
