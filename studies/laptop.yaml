@@ -23,9 +23,9 @@ datasets:
   ss-twitter: { validation: 0 } # plain 10-fold; a classifier that tunes does so within its training rows
   semeval-3way: { validation: 0 }
   # One for each task, cut to what fine-tuning gets through in about three core-hours.
-  airline-small: { source: airline, train_rows: 2000 }
-  onion-small: { source: onion, train_rows: 2000, test: 0.1, validation: 0.03 }
-  isear-small: { source: isear, train_rows: 2000, folds: 0 }
+  airline-small: { source: airline, train_rows: 1500 }
+  onion-small: { source: onion, train_rows: 1500, test: 0.1, validation: 0.03 }
+  isear-small: { source: isear, train_rows: 1500, folds: 0 }
 
 models:
   cbow: { dimensions: 100 }
@@ -34,32 +34,36 @@ models:
   fasttext-cbow: { dimensions: 100, learning_rate: 0.05, subsample: 0.0001 }
   fasttext-skipgram: { dimensions: 100 }
   glove: { dimensions: 100, epochs: 15, x_max: 10, learning_rate: 0.15 }
+  # At this size, both need skip-gram's vectors to start from. See docs/benchmarks.md.
   elmo:
-    replicates: 1
+    from_skipgram: true
+    first_layer: 0.67
     characters: 16
-    filters: [16, 16, 32, 64]
+    filters: [8, 8, 16]
     highways: 1
     cells: 128
-    projection: 64
+    projection: 96
     negatives: 256
-    max_vocabulary: 30000
-    batch: 64
-    tokens: 10000000
+    max_vocabulary: 50000
+    dropout: 0 # it sees no text twice
+    tokens: 3000000
   bert:
-    replicates: 1
+    from_skipgram: true
+    head_start: true
+    first_layer: 0.67
+    feature_layers: 2
     layers: 2
     dimensions: 128
     heads: 2
-    vocabulary: 8000
+    negatives: 512
     length: 64
     masking: 0.25
     next_sentence: false
-    head_start: true # without it, this small a BERT stays at a unigram model's loss
+    dropout: 0
     batch: 32
-    tokens: 12000000
-    learning_rate: 0.001
+    tokens: 4000000
+    learning_rate: 0.002
     warmup: 0.05
-    feature_layers: 2
 
 classifiers:
   # The second paper has scikit-learn's defaults. Left alone, ours tune their regularisation.

@@ -16,7 +16,7 @@ from affectprep.embeddings.token_vectors import (
     with_placeholder,
 )
 from affectprep.errors import UserError
-from affectprep.text.tokenizer import tokenize
+from affectprep.text.tokenizer import at_spaces, tokenize
 from affectprep.text.tokens import offsets_of
 from tests import tiny
 
@@ -32,6 +32,14 @@ def texts(lengths, shape=(10,), words=30):
         rng.integers(words, size=sum(lengths)),
         offsets_of(np.array(lengths)),
     )
+
+
+def words_of(inputs):
+    each = (
+        inputs.ids[start : start + n]
+        for start, n in zip(inputs.starts, inputs.lengths, strict=True)
+    )
+    return at_spaces([" ".join(f"w{number}" for number in text) for text in each])
 
 
 def trainers(classes, *names, pooling="mean-max"):
@@ -143,7 +151,7 @@ def test_normalised_vectors_are_the_same_whatever_their_lengths(shape):
     lengths = np.random.default_rng(1).uniform(0.1, 9, (31, *shape[:-1], 1)).astype(np.float32)
     given = inputs.table.copy()
     plain, stretched = (
-        Normalised(vectors, measure(vectors, rows, 0)).batch(rows).table
+        Normalised(vectors, measure(vectors, words_of(inputs), rows, 0)).batch(rows).table
         for vectors in (inputs, replace(inputs, table=inputs.table * lengths))
     )
     unit = given[1:-1] / np.linalg.norm(given[1:-1], axis=-1, keepdims=True)
@@ -155,11 +163,20 @@ def test_normalised_vectors_are_the_same_whatever_their_lengths(shape):
     assert (inputs.table == given).all()
 
 
+def test_a_vector_for_each_token_is_normalised_as_one_for_each_word_is():
+    by_word, rows = texts([20] * 50), np.arange(50)
+    by_word.ids[:-1:2] = 1  # one word is half of the text
+    by_token = Lookup.of(by_word.table[by_word.ids], np.arange(1000), np.arange(0, 1001, 20))
+    static, contextual = (measure(v, words_of(by_word), rows, 0) for v in (by_word, by_token))
+    for name in ("centre", "spread"):
+        np.testing.assert_allclose(contextual[name], static[name], atol=1e-6)
+
+
 def test_normalising_learns_from_training_rows_alone():
     inputs = Lookup.of(texts([1]).table, np.arange(30), np.arange(31))
-    before = measure(inputs, np.arange(20), 0)
+    before = measure(inputs, words_of(inputs), np.arange(20), 0)
     inputs.table[20:30] += 5
-    assert (measure(inputs, np.arange(20), 0)["centre"] == before["centre"]).all()
+    assert (measure(inputs, words_of(inputs), np.arange(20), 0)["centre"] == before["centre"]).all()
 
 
 def test_settings_stored_before_the_strong_protocol_mean_the_papers():

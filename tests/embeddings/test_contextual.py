@@ -43,9 +43,14 @@ SMALL = {
 }
 
 
+SEEDED = {"from_skipgram": True, "negatives": 32, "first_layer": 0.5}
+
+
+@pytest.mark.parametrize("start", [{}, SEEDED], ids=["random", "skipgram"])
 @pytest.mark.parametrize("kind", SMALL)
-def test_it_beats_unigrams_and_reads_context(tmp_path, kind):
-    model, facts = trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), kind, **SMALL[kind])
+def test_it_beats_unigrams_and_reads_context(tmp_path, kind, start):
+    text = corpus(tmp_path, DOCUMENTS)
+    model, facts = trained(tmp_path / "model", text, kind, **SMALL[kind] | start)
     assert 0.5 < facts["held_out_loss"] < facts["unigram_loss"] - 0.3  # the text is partly random
 
     texts = [
@@ -60,6 +65,38 @@ def test_it_beats_unigrams_and_reads_context(tmp_path, kind):
     np.testing.assert_allclose(
         together, np.concatenate([model.features([text]) for text in texts]), atol=1e-4
     )
+
+
+@pytest.mark.parametrize("kind", SMALL)
+def test_with_no_training_it_knows_from_skipgram_which_words_are_alike(tmp_path, kind):
+    rng, topics = (
+        np.random.default_rng(0),
+        [["ant", "bee", "fly", "bug"], ["oak", "elm", "ash", "fir"]],
+    )
+    filler = [[f"{word}{letter}" for word in topic for letter in "bcdfghjklm"] for topic in topics]
+    lines = [" ".join(rng.choice(topics[i % 2] * 3 + filler[i % 2], 12)) for i in range(6000)]
+    small = SMALL[kind] | SEEDED | {"tokens": 100, "first_layer": 0.99}
+    model, _ = trained(tmp_path / "model", corpus(tmp_path, lines), kind, **small)
+    vectors = model.features([[word] for topic in topics for word in topic])
+    is_alike = np.corrcoef(vectors) > 0
+    assert (is_alike == np.kron(np.eye(2), np.ones((4, 4)))).all()
+
+
+def test_the_sampled_softmax_estimates_the_whole_one():
+    import keras
+    from scipy.special import log_softmax
+
+    from affectprep.embeddings.neural.sampling import sampled_losses
+
+    rng, first = np.random.default_rng(0), 5
+    states, weights = rng.standard_normal((2, 300, 4), np.float32)
+    bias, targets = rng.standard_normal(300, np.float32), rng.integers(first, 300, 300)
+    whole = -log_softmax((states @ weights.T + bias)[:, first:], axis=1)[
+        range(300), targets - first
+    ]
+    given = map(keras.ops.convert_to_tensor, (states, targets.astype(np.int32), weights, bias))
+    sampled = sampled_losses(*given, 50_000, keras.random.SeedGenerator(0), first)
+    np.testing.assert_allclose(np.mean(sampled), whole.mean(), rtol=0.01)
 
 
 def test_a_head_start_takes_a_small_bert_past_unigrams_on_real_text(tmp_path):
@@ -80,7 +117,7 @@ def test_elmo_never_sees_the_token_it_predicts():
     assert (shown[2:, :, 0] == batch["next"][:-2, :, -1]).all()  # each row goes on where it stopped
 
     settings = Elmo(type="elmo", **SMALL["elmo"])
-    reader = elmo.Features(settings, elmo.Encoder(settings))
+    reader = elmo.Features(settings, elmo.Encoder(settings), {})
     a, b = (reader.layers([["a", "b", word, "d", "e"]]) for word in ("c", "other"))
     differs = np.abs(a - b)[:, -1].reshape(5, 2, -1).max(axis=-1) > 1e-6
     assert differs.T.tolist() == [
@@ -126,14 +163,17 @@ def test_half_of_the_sentence_pairs_follow_and_the_rest_are_from_other_documents
     assert max(len(a) + len(b) for a, b, _ in pairs) <= 30
 
 
-def test_the_vocabulary_is_repeatable(tmp_path):
+def test_the_vocabulary_is_repeatable_and_in_order_of_frequency(tmp_path):
     counts = corpus(tmp_path, DOCUMENTS).counts
-    assert len({tuple(wordpiece.train_vocabulary(counts, 150)) for _ in range(5)}) == 1
+    (vocabulary,) = {tuple(wordpiece.train_vocabulary(counts, 150)) for _ in range(5)}
+    uses = wordpiece.piece_counts(wordpiece.tokenizer_of(vocabulary), counts)
+    assert list(vocabulary[:5]) == wordpiece.SPECIAL
+    assert (np.diff(uses[5:]) <= 0).all()
 
 
 @pytest.mark.parametrize("kind", SMALL)
 def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kind):
-    small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8}
+    small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8} | SEEDED
     text, save = corpus(tmp_path, DOCUMENTS), Checkpoint.save
     whole, _ = trained(tmp_path / "whole", text, kind, **small)
     shutil.rmtree(tmp_path / "checkpoints")
@@ -173,13 +213,14 @@ print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts[
     assert done.stdout == f"{backend} 2 True\n"
 
 
-def test_kept_and_streamed_features_give_the_same_run_and_export(project):
-    small = SMALL["bert"] | {"tokens": 20_000}
+@pytest.mark.parametrize("kind", SMALL)
+def test_kept_and_streamed_features_give_the_same_run_and_export(project, kind):
+    small = SMALL[kind] | SEEDED | {"tokens": 20_000}
     table = {"main": {"controls": False}}
     runs = [
         tiny.run(
             tiny.config(
-                models={"bert": small | {"max_features_gb": limit}},
+                models={kind: small | {"max_features_gb": limit}},
                 replicates=1,
                 tables=table,
                 claims={},
@@ -206,7 +247,7 @@ def test_the_papers_sizes_have_the_originals_parameters():
     from affectprep.embeddings.elmo import training as elmo
 
     with keras.StatelessScope(initialize_variables=False):
-        assert bert._backbone(Bert(type="bert"), 30_000).count_params() == 334_607_360
+        assert bert.backbone_of(Bert(type="bert"), 30_000).count_params() == 334_607_360
     keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
     assert elmo.Encoder(Elmo(type="elmo")).count_params() == pytest.approx(93.6e6, rel=0.005)
 

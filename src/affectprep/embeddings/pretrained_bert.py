@@ -88,4 +88,5 @@ class PretrainedBert(Neural, Pretrained):
         from affectprep.embeddings.bert.features import Features
 
         tokenizer = transformers.load_tokenizer(folder, word_by_word=True)
-        return Features(transformers.load_backbone(folder), tokenizer, self.feature_layers)
+        backbone = transformers.load_backbone(folder)
+        return Features(backbone, tokenizer, self.feature_layers, backbone.hidden_dim)

@@ -1,7 +1,7 @@
 """One LSTM on frozen vectors, trained by numba or by Keras. Planning a study loads neither."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
@@ -12,6 +12,7 @@ from affectprep.classifiers.lstm.loss import log_probabilities
 from affectprep.classifiers.lstm.settings import LstmSettings, Normalise, Pooling, Share, Steps
 from affectprep.embeddings.token_vectors import TokenVectors
 from affectprep.files import pack_words, unpack_words
+from affectprep.settings import Added
 
 
 class Lstm(LstmSettings):
@@ -25,7 +26,7 @@ class Lstm(LstmSettings):
         from affectprep.classifiers.lstm.normalising import measure
 
         assert x.vectors
-        measured = measure(x.vectors, fold.train, seed) if self.normalise else {}
+        measured = measure(x.vectors, x.tokens, fold.train, seed) if self.normalise else {}
         fitted = training.fit(self, self._inputs(x, measured), fold, seed)
         return replace(fitted, weights=fitted.weights | measured)
 
@@ -66,6 +67,7 @@ class Authors(PaperLstm):
 
     type: Literal["authors"] = "authors"  # type: ignore[assignment]
     trainer: Literal["keras"] = "keras"
+    normalise: Annotated[Literal[False], Added(was=False)] = False
     batch: PositiveInt = 128
 
     def fit(self, x: Texts, fold: Fold, seed: int) -> Fitted:

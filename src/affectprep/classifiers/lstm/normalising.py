@@ -10,18 +10,25 @@ import numpy as np
 
 from affectprep.classifiers.base import Weights
 from affectprep.compiled import kernel
-from affectprep.embeddings.token_vectors import Batch, TokenVectors
+from affectprep.embeddings.token_vectors import Batch, Lookup, TokenVectors
+from affectprep.text.tokens import Tokens
 
 RMS = 0.3  # of a vector's values
 SAMPLE = 10_000_000  # values that the means and spreads are taken from
 
 
-def measure(vectors: TokenVectors, rows: np.ndarray, seed: int) -> Weights:
-    """Each dimension's mean and spread, over the distinct vectors of these rows at unit length."""
+def measure(vectors: TokenVectors, tokens: Tokens, rows: np.ndarray, seed: int) -> Weights:
+    """Each dimension's mean and spread, over the distinct words of these rows at unit length.
+
+    A contextual model has a vector for each use of a word, and the first stands for all. Otherwise
+    "the" would set the scale for it but not for a static model, which costs it some points.
+    """
     rows = np.random.default_rng([seed, 5]).permutation(rows)
-    tokens = SAMPLE / vectors.batch(rows[:1]).table[0].size
-    enough = np.searchsorted(np.cumsum(vectors.lengths[rows]), tokens) + 1
-    table = _in_layers(vectors.batch(rows[:enough]).table)
+    most = SAMPLE / vectors.batch(rows[:1]).table[0].size
+    rows = rows[: np.searchsorted(np.cumsum(vectors.lengths[rows]), most) + 1]
+    words = Lookup.of(np.zeros((len(tokens.types) + 1, 1)), tokens.ids, tokens.document_offsets)
+    first_uses, batch = np.unique(words.batch(rows).ids, return_index=True)[1], vectors.batch(rows)
+    table = _in_layers(batch.table[np.unique(batch.ids[first_uses])])
     table = table[table.any(axis=(1, 2))]
     centre, spread = np.zeros(table.shape[1:], np.float32), np.ones(table.shape[1:], np.float32)
     if len(table) > 1:

@@ -13,13 +13,23 @@ from affectprep.text.tokens import intern, offsets_of, ranges
 
 
 class Features(Contextual):
-    """The mean of the last layers and of a token's pieces. A long text is read in windows."""
+    """The mean of the last layers and of a token's pieces. A long text is read in windows.
 
-    def __init__(self, backbone: Any, tokenizer: Any, layers: int) -> None:
+    `first_layer` mixes in a piece's own vector, which knows neither its place nor its neighbours.
+    Only the last `width` dimensions are read.
+    """
+
+    def __init__(
+        self, backbone: Any, tokenizer: Any, layers: int, width: int, first_layer: float = 0
+    ) -> None:
         last = [layer.output for layer in backbone.transformer_layers[-layers:]]
-        self.model = keras.Model(backbone.input, keras.ops.cast(sum(last) / len(last), "float32"))
-        self.tokenizer, self.length = tokenizer, backbone.max_sequence_length
-        self.width = backbone.hidden_dim
+        mixed: Any = sum(last) / len(last)
+        if first_layer:
+            table = backbone.token_embedding
+            size = float(keras.ops.std(table.embeddings[:, -width:]))  # the others' is about 1
+            mixed = (1 - first_layer) * mixed + first_layer / size * table.output
+        self.model = keras.Model(backbone.input, keras.ops.cast(mixed[:, :, -width:], "float32"))
+        self.tokenizer, self.length, self.width = tokenizer, backbone.max_sequence_length, width
         # Those that a pretrained tokenizer puts around a text; ours leaves that to us.
         self.ends: list[int] = tokenizer.encode("").ids or [CLS, SEP]
 

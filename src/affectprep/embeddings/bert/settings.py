@@ -5,12 +5,11 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from affectprep.costs import Cost
-from affectprep.embeddings.base import Trained
-from affectprep.embeddings.neural import Neural
+from affectprep.embeddings.neural.settings import LanguageModelSettings
 from affectprep.settings import Added
 
 
-class BertSettings(Neural, Trained):
+class BertSettings(LanguageModelSettings):
     version = 2
 
     layers: PositiveInt = 24
@@ -22,6 +21,7 @@ class BertSettings(Neural, Trained):
     masking: float = Field(0.15, gt=0, lt=1)
     next_sentence: bool = True
     head_start: Annotated[bool, Added(was=False)] = False
+    negatives: Annotated[PositiveInt | None, Added(was=None)] = None  # to sample the softmax
     batch: PositiveInt = 256
     accumulate: Annotated[PositiveInt, Added(was=1)] = 1  # parts of a batch, to save memory
     tokens: PositiveInt = 1_000_000 * 256 * 512  # the budget, in word pieces
@@ -29,6 +29,7 @@ class BertSettings(Neural, Trained):
     warmup: float = Field(0.01, ge=0, lt=1)  # as a share of the steps
     weight_decay: float = Field(0.01, ge=0)
     feature_layers: PositiveInt = 4  # the last ones, averaged
+    first_layer: float = Field(0, ge=0, lt=1)  # the share of a piece's own vector in its features
     checkpoint_every: PositiveInt = 1000  # steps
 
     @model_validator(mode="after")
@@ -41,7 +42,8 @@ class BertSettings(Neural, Trained):
 
     @property
     def width(self) -> int:
-        return self.dimensions
+        """Beside skip-gram's vectors, a quarter holds the positions, which are of no use later."""
+        return self.dimensions * 3 // 4 if self.from_skipgram else self.dimensions
 
     @property
     def parameters(self) -> float:
@@ -53,4 +55,4 @@ class BertSettings(Neural, Trained):
             self.batch / self.accumulate * self.length * self.layers * self.dimensions * 30
         )
         training = self.training_cost(words, self.tokens, softmax, activations)
-        return training + Cost(0, 0, 4e-6 * softmax)
+        return self.starting_cost(words, self.width) + training + Cost(0, 0, 4e-6 * softmax)

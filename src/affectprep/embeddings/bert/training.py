@@ -8,17 +8,17 @@ from typing import Any
 
 import keras
 import numpy as np
-from keras import ops
-from keras_hub.layers import MaskedLMHead
-from keras_hub.models import BertBackbone
 
 from affectprep.embeddings.base import Training
 from affectprep.embeddings.bert import start, wordpiece
 from affectprep.embeddings.bert.examples import Example, as_arrays, masked, packed, sentence_pairs
 from affectprep.embeddings.bert.features import Features
+from affectprep.embeddings.bert.model import Pretrainer, backbone_of
 from affectprep.embeddings.bert.settings import BertSettings
 from affectprep.embeddings.neural import pretraining
-from affectprep.embeddings.neural.steps import InParts, RiseAndFall, optimizer_of
+from affectprep.embeddings.neural.seeding import skipgram_vectors
+from affectprep.embeddings.neural.steps import RiseAndFall, optimizer_of
+from affectprep.embeddings.vectors import frequent
 from affectprep.files import write_text
 from affectprep.text.tokens import Tokens
 
@@ -37,8 +37,10 @@ def train(job: Training[BertSettings]) -> dict[str, Any]:
     with devices.scope():
         model = build(settings, len(vocabulary), steps)
         if settings.head_start:
-            start.know_frequencies(model.head, _piece_counts(job, tokenizer))
-            start.attend_to_neighbours(model.backbone)
+            model.bias.assign(pretraining.log_frequencies(_piece_counts(job, tokenizer)))
+            start.attend_to_neighbours(model.backbone, settings.from_skipgram)
+        if settings.from_skipgram:
+            start.know_meanings(model.backbone, _piece_vectors(job, tokenizer))
     facts = pretraining.pretrain(model, partial(_rounds, job, tokenizer), steps, tokens_a_step, job)
     pretraining.save_weights(job.folder / WEIGHTS, model.backbone)
     return (
@@ -50,12 +52,15 @@ def train(job: Training[BertSettings]) -> dict[str, Any]:
 
 def load(settings: BertSettings, folder: Path) -> Features:
     vocabulary = (folder / VOCABULARY).read_text("utf-8").split("\n")[:-1]
-    backbone = _backbone(settings, len(vocabulary))
+    backbone = backbone_of(settings, len(vocabulary))
     pretraining.load_weights(folder / WEIGHTS, backbone)
-    return Features(backbone, wordpiece.tokenizer_of(vocabulary), settings.feature_layers)
+    tokenizer = wordpiece.tokenizer_of(vocabulary)
+    return Features(
+        backbone, tokenizer, settings.feature_layers, settings.width, settings.first_layer
+    )
 
 
-def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
+def build(settings: BertSettings, vocabulary: int, steps: int) -> Pretrainer:
     model = Pretrainer(settings, vocabulary)
     rate = RiseAndFall(settings.learning_rate, max(1, round(settings.warmup * steps)), steps)
     optimizer = optimizer_of(
@@ -70,67 +75,6 @@ def build(settings: BertSettings, vocabulary: int, steps: int) -> "Pretrainer":
     model.compile(optimizer)
     optimizer.build(model.trainable_variables)
     return model
-
-
-class Pretrainer(InParts):
-    """Gives the loss at each chosen place. Logits are computed at those places alone."""
-
-    def __init__(self, settings: BertSettings, vocabulary: int) -> None:
-        super().__init__()
-        self.parts = settings.accumulate
-        self.backbone = _backbone(settings, vocabulary)
-        first = keras.initializers.TruncatedNormal(stddev=0.02)
-        self.head = MaskedLMHead(
-            vocabulary,
-            self.backbone.token_embedding,
-            "gelu",
-            layer_norm_epsilon=1e-12,
-            kernel_initializer=first,
-        )
-        self.head.build((None, None, settings.dimensions))
-        self.next_sentence = None
-        if settings.next_sentence:
-            self.next_sentence = keras.layers.Dense(2, kernel_initializer=first)
-            self.next_sentence.build((None, settings.dimensions))
-        else:
-            self.backbone.pooled_dense.trainable = False
-        self.built = True
-
-    def call(self, batch: dict[str, Any], training: bool = False) -> Any:
-        encoded = self.backbone(
-            {name: batch[name] for name in self.backbone.input}, training=training
-        )
-        losses = _cross_entropy(
-            batch["answers"], self.head(encoded["sequence_output"], batch["places"])
-        )
-        chosen = ops.cast(batch["chosen"], "float32")
-        self.add_loss(ops.mean(ops.sum(losses * chosen, axis=1)))
-        if self.next_sentence:
-            self.add_loss(
-                ops.mean(
-                    _cross_entropy(batch["follows"], self.next_sentence(encoded["pooled_output"]))
-                )
-            )
-        return losses
-
-
-def _backbone(settings: BertSettings, vocabulary: int) -> Any:
-    width = settings.dimensions
-    return BertBackbone(
-        vocabulary,
-        settings.layers,
-        settings.heads,
-        width,
-        4 * width,
-        settings.dropout,
-        settings.length,
-    )
-
-
-def _cross_entropy(labels: Any, logits: Any) -> Any:
-    return ops.sparse_categorical_crossentropy(
-        labels, ops.cast(logits, "float32"), from_logits=True
-    )
 
 
 def _examples(
@@ -209,8 +153,12 @@ def _held_out_losses(
     )
 
 
-def _piece_counts(job: Training[BertSettings], tokenizer: Any) -> np.ndarray:
-    counts = pretraining.training_counts(job.corpus)
+def _piece_vectors(job: Training[BertSettings], tokenizer: Any) -> np.ndarray:
+    counts = frequent(job.corpus.counts, 2)
     pieces, starts = wordpiece.pieces(tokenizer, list(counts), np.arange(len(counts)))
-    uses = np.repeat(list(counts.values()), np.diff(starts))
-    return np.bincount(pieces, uses, tokenizer.get_vocab_size())
+    shape = tokenizer.get_vocab_size(), job.settings.width
+    return skipgram_vectors(job, counts, pieces, starts, shape)
+
+
+def _piece_counts(job: Training[BertSettings], tokenizer: Any) -> np.ndarray:
+    return wordpiece.piece_counts(tokenizer, pretraining.training_counts(job.corpus))

@@ -15,6 +15,7 @@ SAMPLE = 5_000_000  # words; a larger corpus's counts are scaled down to this
 
 
 def train_vocabulary(counts: dict[str, int], size: int) -> list[str]:
+    """The special pieces, and then the others from the commonest on."""
     letters: dict[str, int] = {}
     for word, count in counts.items():
         for letter in word:
@@ -36,8 +37,17 @@ def train_vocabulary(counts: dict[str, int], size: int) -> list[str]:
         text(),
         trainers.WordPieceTrainer(vocab_size=size, special_tokens=given, show_progress=False),
     )
-    vocabulary = tokenizer.get_vocab()
-    return sorted(vocabulary, key=vocabulary.__getitem__)
+    numbers = tokenizer.get_vocab()
+    vocabulary = sorted(numbers, key=numbers.__getitem__)
+    uses = piece_counts(tokenizer_of(vocabulary), counts)  # the trained one would spell words out
+    uses[: len(SPECIAL)] = np.inf
+    return [vocabulary[number] for number in np.argsort(-uses, kind="stable")]
+
+
+def piece_counts(tokenizer: Any, counts: dict[str, int]) -> np.ndarray:
+    found, starts = pieces(tokenizer, list(counts), np.arange(len(counts)))
+    uses = np.repeat(list(counts.values()), np.diff(starts))
+    return np.bincount(found, uses, tokenizer.get_vocab_size())
 
 
 def tokenizer_of(vocabulary: list[str]) -> Any:

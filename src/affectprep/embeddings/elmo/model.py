@@ -6,6 +6,7 @@ import keras
 from keras import layers, ops
 
 from affectprep.embeddings.elmo.settings import ElmoSettings
+from affectprep.embeddings.neural.sampling import sampled_losses
 
 CHARACTERS = 261  # the 256 bytes, and five marks
 CLIP = 3.0
@@ -91,8 +92,12 @@ class Direction(layers.Layer):
 class Encoder(keras.Model):
     """All of ELMo but its softmax. From word vectors, both ways round, to its layers."""
 
-    def __init__(self, settings: ElmoSettings) -> None:
+    def __init__(self, settings: ElmoSettings, vocabulary: int = 0) -> None:
         super().__init__()
+        if settings.from_skipgram:  # a word's vector is then its own, plus that of its spelling
+            self.table = self.add_weight(
+                (vocabulary, settings.projection), "zeros", trainable=False
+            )
         self.words = keras.Sequential(
             [keras.Input((settings.characters,), dtype="int32"), WordEncoder(settings)]
         )
@@ -111,10 +116,15 @@ class LanguageModel(keras.Model):
 
     def __init__(self, settings: ElmoSettings, vocabulary: int, rows: int) -> None:
         super().__init__()
-        self.settings, self.vocabulary = settings, vocabulary
-        self.encoder = Encoder(settings)
+        self.settings = settings
+        self.encoder = Encoder(settings, vocabulary)
         start = keras.initializers.RandomNormal(0, settings.projection**-0.5)
-        self.softmax = self.add_weight((vocabulary, settings.projection), start, autocast=False)
+        self.softmax = self.add_weight(
+            (vocabulary, settings.projection),
+            start,
+            autocast=False,
+            trainable=not settings.from_skipgram,
+        )
         self.softmax_bias = self.add_weight((vocabulary,), "zeros", autocast=False)
         self.dropout = layers.Dropout(settings.dropout)
         self.seeds = keras.random.SeedGenerator()
@@ -139,6 +149,10 @@ class LanguageModel(keras.Model):
                 ops.reshape(batch["characters"][:, side], (-1, settings.characters))
             )
             words = ops.reshape(words, (-1, settings.unroll, settings.projection))
+            if settings.from_skipgram:
+                words += ops.cast(
+                    ops.take(self.encoder.table, batch["words"][:, side], axis=0), words.dtype
+                )
             goes_on = ops.cast(batch["goes_on"][:, None], words.dtype)
             states = [ops.cast(state, words.dtype) * goes_on for state in carried]
             outputs, last = direction(words, states=states, training=training)
@@ -156,21 +170,7 @@ class LanguageModel(keras.Model):
         return loss
 
     def _sampled_loss(self, states: Any, targets: Any) -> Any:
-        """Against negatives drawn by Zipf's law, which suits words numbered by frequency."""
-        count, log_range = self.settings.negatives, ops.log(self.vocabulary + 1.0)
-        uniform = keras.random.uniform((count,), seed=self.seeds, dtype="float32")
-        negatives = ops.minimum(
-            ops.cast(ops.exp(uniform * log_range), "int32") - 1, self.vocabulary - 1
+        softmax = self.softmax, self.softmax_bias
+        return ops.mean(
+            sampled_losses(states, targets, *softmax, self.settings.negatives, self.seeds)
         )
-        expected = count * ops.log1p(1 / (ops.cast(negatives, "float32") + 1)) / log_range
-
-        def rows(words: Any) -> tuple[Any, Any]:
-            return ops.take(self.softmax, words, axis=0), ops.take(self.softmax_bias, words, axis=0)
-
-        weights, bias = rows(targets)
-        right = ops.sum(states * weights, -1) + bias
-        # Divided by their expected numbers, the other words' draws estimate the rest of the sum.
-        weights, bias = rows(negatives)
-        wrong = ops.matmul(states, ops.transpose(weights)) + bias - ops.log(expected)
-        wrong = ops.where(ops.equal(negatives, targets[:, None]), -1e9, wrong)
-        return ops.mean(ops.logaddexp(right, ops.logsumexp(wrong, -1)) - right)

@@ -1,4 +1,4 @@
-"""Train ELMo on a stream of shuffled sentences, and take its layers as features."""
+"""Train ELMo on a stream of shuffled sentences."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,30 +11,38 @@ import numpy as np
 from scipy.special import logsumexp
 
 from affectprep.embeddings.base import Training
+from affectprep.embeddings.elmo.features import Features
 from affectprep.embeddings.elmo.model import Encoder, LanguageModel
 from affectprep.embeddings.elmo.settings import ElmoSettings
+from affectprep.embeddings.elmo.words import (
+    END,
+    MARKS,
+    START,
+    Vocabulary,
+    numbers,
+    spell,
+    vocabulary_of,
+)
 from affectprep.embeddings.neural import pretraining
-from affectprep.embeddings.neural.batching import in_batches
+from affectprep.embeddings.neural.seeding import skipgram_vectors
 from affectprep.embeddings.neural.steps import optimizer_of
-from affectprep.embeddings.token_vectors import Contextual
 from affectprep.embeddings.vectors import frequent
-from affectprep.text.tokens import Tokens, intern, offsets_of, ranges
+from affectprep.files import pack_words, read_arrays, unpack_words, write_arrays
+from affectprep.text.tokens import Tokens, offsets_of, ranges
 
-# No token holds a space, so no text can spell these.
-START, END, UNKNOWN = " start", " end", " unknown"
-WORD_START, WORD_END, PADDING = 258, 259, 260
-WEIGHTS = "encoder.npz"
+WEIGHTS, WORDS = "encoder.npz", "words.npz"
 
 
 def train(job: Training[ElmoSettings]) -> dict[str, Any]:
     settings, counts = job.settings, job.corpus.counts
-    common = list(frequent(counts, settings.min_count))
-    vocabulary = {
-        word: i for i, word in enumerate([START, END, UNKNOWN, *common][: settings.max_vocabulary])
-    }
+    common = list(frequent(counts, settings.min_count))[: settings.max_vocabulary - len(MARKS)]
+    vocabulary = vocabulary_of(common)
     devices = pretraining.start(settings, job.seed, job.threads)
     with devices.scope():
         model = build(settings, len(vocabulary), devices.count)
+        if settings.from_skipgram:
+            _start_from_skipgram(job, model, common)
+            write_arrays(job.folder / WORDS, words=pack_words(common))
 
     tokens_a_step = settings.batch * settings.unroll
     steps = ceil((settings.tokens or settings.epochs * sum(counts.values())) / tokens_a_step)
@@ -47,6 +55,28 @@ def train(job: Training[ElmoSettings]) -> dict[str, Any]:
         | _held_out_losses(job, model, vocabulary)
         | {"parameters": model.encoder.count_params(), "devices": devices.count}
     )
+
+
+def _start_from_skipgram(
+    job: Training[ElmoSettings], model: LanguageModel, words: list[str]
+) -> None:
+    """The characters' network is too small to hold the words' vectors, so they get a table."""
+    vocabulary, width = vocabulary_of(words), job.settings.projection
+    counts, one_each = {word: job.corpus.counts[word] for word in words}, np.arange(len(words) + 1)
+    shape = len(vocabulary), width
+    vectors = skipgram_vectors(job, counts, numbers(words, vocabulary), one_each, shape)
+    model.encoder.table.assign(vectors)
+    model.softmax.assign(vectors * width**-0.5)
+    spelling = model.encoder.words.layers[0].projection.kernel
+    spelling.assign(spelling * 0.1)  # so that it does not drown them at first
+    seen = _counts_of(job, vocabulary)
+    seen[[vocabulary[START], vocabulary[END]]] = seen.sum() / 25  # a sentence's usual length
+    model.softmax_bias.assign(pretraining.log_frequencies(seen))
+
+
+def _counts_of(job: Training[ElmoSettings], vocabulary: Vocabulary) -> np.ndarray:
+    seen = pretraining.training_counts(job.corpus)
+    return np.bincount(numbers(list(seen), vocabulary), list(seen.values()), len(vocabulary))
 
 
 def build(settings: ElmoSettings, vocabulary: int, devices: int = 1) -> LanguageModel:
@@ -63,54 +93,12 @@ def build(settings: ElmoSettings, vocabulary: int, devices: int = 1) -> Language
     return model
 
 
-def load(settings: ElmoSettings, folder: Path) -> "Features":
-    encoder = Encoder(settings)
+def load(settings: ElmoSettings, folder: Path) -> Features:
+    words = unpack_words(read_arrays(folder / WORDS)["words"]) if settings.from_skipgram else []
+    vocabulary = vocabulary_of(words)
+    encoder = Encoder(settings, len(vocabulary))
     pretraining.load_weights(folder / WEIGHTS, encoder)
-    return Features(settings, encoder)
-
-
-class Features(Contextual):
-    def __init__(self, settings: ElmoSettings, encoder: Encoder) -> None:
-        self.settings, self.encoder = settings, encoder
-
-    def features(self, texts: list[list[str]]) -> np.ndarray:
-        """The layers' mean or, for a classifier that learns their mix, all of them."""
-        layers = self.layers([[START, *text, END] for text in texts])
-        ends = offsets_of(np.array([len(text) + 2 for text in texts]))
-        layers = np.delete(layers, np.concatenate([ends[:-1], ends[1:] - 1]), axis=0)
-        return layers if self.settings.mix == "learned" else layers.mean(axis=1)
-
-    def layers(self, texts: list[list[str]]) -> np.ndarray:
-        """Per token and layer: the forward half, then the backward. Each text starts afresh."""
-        types, ids = intern([word for text in texts for word in text])
-        spelled = spell(types, self.settings.characters)
-        padded = np.resize(spelled, (-(-len(types) // 256), 256, spelled.shape[1]))
-        words = np.concatenate(
-            [self.encoder.words.predict_on_batch(part)[:256] for part in padded]
-        ).astype(np.float32)
-
-        half = self.settings.projection
-        found = np.empty((len(ids), self.settings.layers + 1, 2 * half), np.float32)
-        found[:, 0, :half] = found[:, 0, half:] = words[ids]
-        for places, real in in_batches(offsets_of(np.array([len(text) for text in texts]))):
-            # Padding comes last in both directions, where no real token can see it.
-            mirrored = np.where(real, places[:, :1] + places.max(axis=1, keepdims=True) - places, 0)
-            forward, backward = self.encoder.predict_on_batch(
-                [words[ids[places]], words[ids[mirrored]]]
-            )
-            # Under a TensorFlow strategy, every device gives the whole batch.
-            found[places[real], 1:, :half] = forward[: len(real)][real]
-            found[mirrored[real], 1:, half:] = backward[: len(real)][real]
-        return found
-
-
-def spell(words: list[str], length: int) -> np.ndarray:
-    """Each word's bytes between two marks, padded or cut to a length."""
-    characters = np.full((len(words), length), PADDING, np.int16)
-    for row, word in zip(characters, words, strict=True):
-        body = {START: [256], END: [257]}.get(word) or list(word.encode()[: length - 2])
-        row[: len(body) + 2] = [WORD_START, *body, WORD_END]
-    return characters
+    return Features(settings, encoder, vocabulary)
 
 
 def batches(
@@ -126,6 +114,7 @@ def batches(
 
     return {
         "characters": characters[in_steps(places[..., :-1])].astype(np.int32),
+        "words": ids[in_steps(places[..., :-1])],
         "next": ids[in_steps(places[..., 1:])],
         "goes_on": (np.arange(steps * rows) >= rows).astype(np.float32),
     }
@@ -145,22 +134,22 @@ def on_made_up_text(
 
 
 def _rounds(
-    job: Training[ElmoSettings], vocabulary: dict[str, int], steps: int
+    job: Training[ElmoSettings], vocabulary: Vocabulary, steps: int
 ) -> Iterator[Callable[[int], pretraining.Arrays]]:
     settings = job.settings
     needed = settings.batch * (steps * settings.unroll + 1)
     held: list[tuple[np.ndarray, np.ndarray]] = []
     for block, rng in pretraining.epochs(job.corpus, job.seed):
         types = [*block.types, START, END]
-        characters, ids = spell(types, settings.characters), _numbers(types, vocabulary)
+        characters, ids = spell(types, settings.characters), numbers(types, vocabulary)
         stream = _shuffled(block, rng)
         while len(stream):
             room = needed - sum(len(part) for _, part in held)
             held.append((characters[stream[:room]], ids[stream[:room]]))
             stream, full = stream[room:], len(stream) >= room
             if full:
-                spelled, numbers = (np.concatenate(parts) for parts in zip(*held, strict=True))
-                yield partial(batches, spelled, numbers, settings.batch, settings.unroll)
+                spelled, numbered = (np.concatenate(parts) for parts in zip(*held, strict=True))
+                yield partial(batches, spelled, numbered, settings.batch, settings.unroll)
                 held = []
 
 
@@ -177,20 +166,16 @@ def _shuffled(block: Tokens, rng: np.random.Generator) -> np.ndarray:
     return stream
 
 
-def _numbers(words: list[str], vocabulary: dict[str, int]) -> np.ndarray:
-    return np.array([vocabulary.get(word, vocabulary[UNKNOWN]) for word in words], np.int32)
-
-
 def _held_out_losses(
-    job: Training[ElmoSettings], model: LanguageModel, vocabulary: dict[str, int]
+    job: Training[ElmoSettings], model: LanguageModel, vocabulary: Vocabulary
 ) -> dict[str, float]:
     """Per word, under the full softmax and under the words' bare frequencies."""
     block = pretraining.held_out(job.corpus)
     texts = [[START, *line.split()[:200], END] for line in block.lines(block.sentences) if line]
     if not texts:
         return {}
-    top = Features(job.settings, model.encoder).layers(texts)[:, -1]
-    ids = _numbers([word for text in texts for word in text], vocabulary)
+    top = Features(job.settings, model.encoder, vocabulary).layers(texts)[:, -1]
+    ids = numbers([word for text in texts for word in text], vocabulary)
     at, half = np.flatnonzero(ids > vocabulary[END]), job.settings.projection
     states, targets = np.concatenate([top[at - 1, :half], top[at + 1, half:]]), np.tile(ids[at], 2)
     weights, bias = (keras.ops.convert_to_numpy(v) for v in (model.softmax, model.softmax_bias))
@@ -201,6 +186,5 @@ def _held_out_losses(
             logsumexp(logits, axis=1) - logits[np.arange(len(logits)), targets[start : start + 256]]
         ).sum()
 
-    seen = pretraining.training_counts(job.corpus)
-    counts = np.bincount(_numbers(list(seen), vocabulary), list(seen.values()))
+    counts = _counts_of(job, vocabulary)
     return pretraining.beside_unigrams("ELMo", float(total / len(states)), counts, targets)

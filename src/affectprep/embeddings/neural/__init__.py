@@ -2,6 +2,7 @@
 
 import os
 from abc import abstractmethod
+from math import log10
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,8 +15,8 @@ from affectprep.embeddings.base import Embedding, copy_embedding
 from affectprep.embeddings.token_vectors import Contextual
 from affectprep.settings import Backend, Device, with_a_backend_for_its_device
 
-OVERHEAD = 0.9e6  # what a token costs besides the parameters, as if more of them
-READING = {"mix", "feature_layers"}  # the settings that change the features, but not the model
+# The settings that change the features, but not the model.
+READING = {"mix", "feature_layers", "first_layer"}
 
 
 class Neural(Embedding):
@@ -32,6 +33,11 @@ class Neural(Embedding):
     @abstractmethod
     def parameters(self) -> float:
         """Those that every token passes through."""
+
+    @property
+    def overhead(self) -> float:
+        """What a token costs besides those, as if more of them."""
+        return 0.9e6
 
     @abstractmethod
     def load_model(self, folder: Path) -> Contextual: ...
@@ -71,13 +77,18 @@ class Neural(Embedding):
         return self.model_copy(update={"device": "cpu"}).load(folder / "embedding")
 
     def reading_cost(self, tokens: float) -> Cost:
-        flops = 2.6 * tokens * (self.parameters + OVERHEAD)
+        flops = 2.6 * tokens * (self.parameters + self.overhead)
         return Cost(3, 2000 + 12e-6 * self.parameters) + self.arithmetic(flops, 1)
 
     @property
     def flops_a_token(self) -> float:
         """In training."""
-        return 6 * (self.parameters + OVERHEAD)
+        return 6 * (self.parameters + self.overhead)
+
+    @property
+    def rate_key(self) -> str:
+        """A measured rate holds only for models of about that size."""
+        return f"{self.type} 1e{round(log10(self.parameters + self.overhead))}"
 
     def training_cost(self, words: int, tokens: float, softmax: float, activations: float) -> Cost:
         """`softmax` is its number of parameters, and `activations` the numbers in one step."""
@@ -88,7 +99,7 @@ class Neural(Embedding):
         return Cost(10, memory, 4e-6 * self.parameters) + self.arithmetic(flops, self.devices)
 
     def arithmetic(self, flops: float, devices: int) -> Cost:
-        seconds = flops / rates.of(self.type, self.device)
+        seconds = flops / rates.of(self.rate_key, self.device)
         return (
             Cost(seconds, 0, 0)
             if self.device == "cpu"
