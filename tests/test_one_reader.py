@@ -35,7 +35,7 @@ def given(monkeypatch):
             texts.extend(more)
             return np.tile([0.25, 0.75], (len(more), 1))
 
-    monkeypatch.setattr("affectprep.cli.predict.Model", Model)
+    monkeypatch.setattr("affectprep.cli.predict.read_model", Model)
     return texts
 
 

@@ -17,6 +17,7 @@ from affectprep.files import read_json
 from affectprep.report import answer, figures, outputs, words
 from affectprep.report.page import write_report
 from affectprep.sources.own import read_own
+from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
 from affectprep.study.recommendation import answers
 from tests import tiny
@@ -172,3 +173,53 @@ def test_a_row_that_a_pretrained_model_cannot_take_is_named_when_planning(projec
     for printed in (tiny.command("affectprep", "plan"), tiny.snakemake("-n")):
         assert "leaves out neg-pre, stem-pre for mine, which is pretrained" in printed.output
         assert "leaves out stem-post for mine" in printed.output
+
+
+def test_a_side_is_said_to_be_stemmed_where_the_other_makes_it_so(project):
+    plan = Plan.of(tiny.config(tables__main__recipes=["all-stop"]))
+    for row in ("pre", "post"):
+        assert (
+            words.cleaning_in_words(plan.study, plan.cell(f"main/cbow/{row}/reviews")).count(
+                "stem ("
+            )
+            == 2
+        )
+
+
+def test_a_name_that_now_fits_two_rows_gets_a_note(project):
+    claim = {"says": "", "better": "main/all-stop", "worse": "main/basic"}
+    plan = Plan.of(tiny.config(tables__main__recipes=["all-stop"], claims={"it": claim}))
+    assert plan.notes([]) == ["main/all-stop is taken to be main/pre, the first row that fits."]
+
+
+def test_with_no_validation_rows_a_gain_is_only_a_lead_and_no_loser_is_advised(project):
+    table = {
+        "models": ["naive-bayes"],
+        "recipes": ["neg"],
+        "placements": ["post"],
+        "controls": False,
+    }
+    changes = {
+        "datasets__reviews__validation": 0,
+        "classifiers": {"pairs": {"type": "linear-svc", "word_ngrams": 2}},
+    }
+    ((_, reasons),) = said(run(tables={"main": table}, **changes))
+    assert "neg did better, but there are no validation rows" in reasons
+    ((opening, _),) = said(
+        run(tables={"main": table | {"models": ["naive-bayes", "pairs"]}}, **changes)
+    )
+    assert "(pairs)" in opening
+
+
+def test_vectors_with_no_control_carry_no_answer(finished):
+    table = {"controls": False, "recipes": ["neg"], "placements": ["post"], "classifier": "pooled"}
+    (found,) = answers(run(tables__main=table))
+    weaknesses = [each.weakness for each in found.models if each.cell.corpus]
+    assert weaknesses == ["no table compares its vectors with random ones"]
+    assert not found.best or not found.best.cell.corpus
+
+
+def test_another_dataset_takes_no_result_away(finished):
+    more = {"datasets__airline": None, "tables__main__datasets": ["reviews"]}
+    report(tiny.config(tables__main__datasets=["reviews"]))
+    assert Ledger(Plan.of(tiny.config(**more))).stale() == []

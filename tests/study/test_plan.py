@@ -129,7 +129,7 @@ def test_laptop_has_papers_tables_and_claims(paper):
     laptop = Plan.of(tiny.ROOT / "studies/laptop.yaml")
     assert laptop.study.claims == paper.study.claims
     assert list(laptop.study.tables) == list(paper.study.tables)
-    assert {name.replace("-10k", "") for name in laptop.cells} == {
+    assert {name.removesuffix("-10k").removesuffix("-small") for name in laptop.cells} == {
         name for name, cell in paper.cells.items() if cell.model not in ("sswe", "ewe", "deepmoji")
     }
 

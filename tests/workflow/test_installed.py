@@ -135,11 +135,22 @@ def test_each_console_example_prints_what_it_shows(lexicons, example):
     assert tiny.command("bash", "-c", command).stdout.strip() == shown.strip()
 
 
+def test_the_examples_of_the_api_hold(lexicons):
+    examples = blocks((tiny.ROOT / "docs/api.md").read_text(), "python")
+    assert examples
+    tiny.command(sys.executable, "-c", "\n".join(examples))
+
+
 def test_links_lead_somewhere():
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
     links = [
-        (path, link)
+        (path.parent / (file or path.name), anchor)
         for path in DOCS
-        for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text())
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", path.read_text())
     ]
     assert links
-    assert [link for path, link in links if not (path.parent / link).exists()] == []
+    assert [page for page, _ in links if not page.exists()] == []
+    assert [(page, name) for page, name in links if name and name not in anchors(page)] == []

@@ -74,9 +74,11 @@ def check(device: str, backend: str, devices: int, configfile: Path | None) -> N
         flops = found[kind].tokens_a_second * model.flops_a_token
         # Estimates for the processor are for one core of the reference, and are scaled later.
         rates.note(
-            kind, device, flops * slowness() / model.threads if device == "cpu" else flops / devices
+            model.rate_key,
+            device,
+            flops * slowness() / model.threads if device == "cpu" else flops / devices,
         )
-    print("They agree. From now on, `affectprep plan` and the jobs' requests go by these rates.")
+    print("They agree. `plan` and the jobs' requests now go by ELMo's and BERT's rates.")
 
 
 def _small(kind: str, device: str, backend: str, devices: int) -> Any:

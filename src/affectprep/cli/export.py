@@ -32,7 +32,7 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
         print(f"affectprep: {doubt}", file=sys.stderr)
     fitted = "fitted again on all rows" if run.splits.folds else "as it was tested"
     print(f"Wrote {cell.name} to {target}: {words.model_in_words(cell)}, {fitted}.")
-    print(words.cleaning_in_words(plan.study, cell))
+    print(words.cleaning_in_words(plan.study, cell.with_only(recipe)))
     print(f"Next: affectprep predict {shlex.quote(str(target))} FILE")
 
 
@@ -85,7 +85,12 @@ def _doubt(results: Results, cell: Cell) -> str:
         and (lead := (result.sample(answer.metric) - answer.best.score).estimate()).sign < 0
     ):
         return f"this cell is {points(lead)} from the answer, {answer.best.chosen.name}."
-    own = (found for found in answer.models if found.cell.model == cell.model and found.weakness)
+    model = cell.model, cell.corpus, cell.classifier
+    own = (
+        f
+        for f in answer.models
+        if f.weakness and (f.cell.model, f.cell.corpus, f.cell.classifier) == model
+    )
     return next(
         (f"the study concludes nothing from {cell.model}: {found.weakness}." for found in own), ""
     )

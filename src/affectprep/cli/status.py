@@ -58,6 +58,7 @@ def survey(plan: Plan) -> dict[str, Any]:
     """It changes nothing, and takes no lock."""
     ledger, runs = Ledger(plan), heartbeat.living(plan.study.name)
     busy = {output for run in runs for output in run["running"]}
+    asked_for = {target.partition(":")[0] for run in runs for target in run["tables"]}
     running: dict[str, str] = {}
     failed: dict[str, dict[str, str]] = {}
     tables = {}
@@ -87,7 +88,7 @@ def survey(plan: Plan) -> dict[str, Any]:
             else "failed"
             if counts["failed"]
             else "running"
-            if counts["running"]
+            if counts["running"] or name in asked_for
             else idle
         )
         done = {"cells": len(cells), "cells_finished": len(cells) - len(open_cells)}

@@ -43,12 +43,16 @@ def as_text(paragraphs: Paragraphs) -> str:
     return "\n".join(parts) + "\n"
 
 
+def _name(answer: Answer, found: Recommendation) -> str:
+    return words.distinct_name(found.cell, [each.cell for each in answer.models])
+
+
 def _opening(results: Results, answer: Answer) -> str:
     name = f"{answer.dataset}, so far" if answer.missing else answer.dataset
     if not answer.best:
         return f"{name}: no answer."
-    cell = answer.best.chosen
-    model = f"{words.model_in_words(cell)} ({words.model_name(cell)})"
+    cell = answer.best.advised
+    model = f"{words.model_in_words(cell)} ({_name(answer, answer.best)})"
     return f"{name}: use {model}. {words.cleaning_in_words(results.study, cell)}"
 
 
@@ -58,12 +62,12 @@ def _reasons(results: Results, answer: Answer) -> str:
         lines += [f"{_score(answer)} {_on_recipes(results, best)}", _example(results, best)]
         others = [found for found in answer.models if found is not best and not found.weakness]
         others.sort(key=lambda found: -found.score.value)
-        if each := [f"{words.model_name(o.cell)} {points(answer.lead(o))}" for o in others[:2]]:
+        if each := [f"{_name(answer, o)} {points(answer.lead(o))}" for o in others[:2]]:
             lines.append(f"Against it, on the same rows: {'; '.join(each)}.")
     weak: dict[str, list[str]] = {}
     for found in answer.models:
         if found.weakness:
-            weak.setdefault(found.weakness, []).append(words.model_name(found.cell))
+            weak.setdefault(found.weakness, []).append(_name(answer, found))
     lines += [
         f"Nothing is concluded from {', '.join(names)}: {why}." for why, names in weak.items()
     ]
@@ -81,24 +85,38 @@ def _score(answer: Answer) -> str:
 
 
 def _on_recipes(results: Results, found: Recommendation) -> str:
-    if found.rows == 1:
-        return "No other cleaning was compared under it; `affectprep advise` does that."
+    if not found.others:
+        return "No other cleaning was compared under it; the command “affectprep advise” does that."
     times, folds = found.folds
     if found.is_recommended:
-        baseline = in_words(results.study.cookbook.recipe(next(iter(found.baseline.candidates))))
+        baseline = _baseline_in_words(results, found)
         chosen = f", and the best in {times} of {folds} folds" if times < folds else ""
         return f"That is {points(found.gain)} over the baseline ({baseline}){chosen}."
+    if ahead := [name.split("/")[2] for name, gain in found.others.items() if gain.sign > 0]:
+        why = (
+            "there are no validation rows"
+            if found.validation is None
+            else "validation rows did not bear that out"
+        )
+        named = ", ".join(dict.fromkeys(ahead))
+        return f"On test rows {named} did better, but {why}, so take it only as a lead."
     most = (
         f", and none gains more than {max(found.most, 0):.1f} points"
         if found.most is not None
         else ""
     )
-    others = f"None of {found.rows - 1} other recipes" if found.rows > 2 else "No other recipe"
+    others = (
+        f"None of {len(found.others)} other recipes" if len(found.others) > 1 else "No other recipe"
+    )
     return f"{others} clearly helps{most}."
 
 
+def _baseline_in_words(results: Results, found: Recommendation) -> str:
+    return in_words(results.study.cookbook.recipe(next(iter(found.baseline.candidates))))
+
+
 def _example(results: Results, found: Recommendation) -> str:
-    name = next(iter(found.chosen.candidates))
+    _, (name, *_) = words.sides(results.study, found.advised)[-1]
     text, cleaned = words.example(
         results.plan, found.chosen.dataset, {name, *found.baseline.candidates}
     )
@@ -110,13 +128,13 @@ def each_model(results: Results, answers: list[Answer]) -> Grid:
     def row(answer: Answer, found: Recommendation) -> list[Item]:
         is_rival = answer.best and found is not answer.best
         cleaning = (
-            words.row_in_short(results.study, found.chosen)
+            words.row_in_short(results.study, found.advised)
             if found.is_recommended
-            else "the baseline"
+            else f"only the baseline: {_baseline_in_words(results, found)}"
         )
         return [
             answer.dataset,
-            Value(words.model_name(found.cell), details=(words.model_in_words(found.cell),)),
+            Value(_name(answer, found), details=(words.model_in_words(found.cell),)),
             f"none: {found.weakness}" if found.weakness else cleaning,
             number(found.score.value, ".2f"),
             difference(found.gain) if found.is_recommended else "",
@@ -126,7 +144,7 @@ def each_model(results: Results, answers: list[Answer]) -> Grid:
     header = ["dataset", "model", "advice", "score", "gain over its baseline", "against the answer"]
     note = (
         "Validation rows put a model's best recipe forward, and it is advised if it clearly beats"
-        " the baseline on test rows. The best model on validation rows must likewise beat n-grams,"
+        " the baseline on test rows. A model is the answer only if it clearly beats n-grams,"
         " which need no corpus. The intervals are 95%."
     )
     rows = [row(answer, found) for answer in answers for found in answer.models]

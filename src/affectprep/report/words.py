@@ -51,6 +51,14 @@ def model_name(cell: Cell) -> str:
     return CONTROLS[cell.row] if cell.model == CONTROL else cell.model
 
 
+def distinct_name(cell: Cell, among: list[Cell]) -> str:
+    """With its corpus or classifier, where another model would have the same name."""
+    same = [other for other in among if model_name(other) == model_name(cell)]
+    corpus = f" on {cell.corpus}" if len({other.corpus for other in same}) > 1 else ""
+    classifier = f" under {cell.classifier}" if len({o.classifier for o in same}) > 1 else ""
+    return model_name(cell) + corpus + classifier
+
+
 def model_in_words(cell: Cell) -> str:
     run = cell.runs[0]
     classifier = TYPES.get(run.classifier.type, run.classifier.type)
@@ -60,21 +68,28 @@ def model_in_words(cell: Cell) -> str:
     return f"{classifier} on {vectors}" + (f" from {cell.corpus}" if cell.corpus else "")
 
 
-def sides(cell: Cell) -> Sides:
-    """Both at once, where they get the same."""
-    own = list(cell.candidates)
+def sides(study: Study, cell: Cell, as_applied: bool = True) -> Sides:
+    """Both at once, where they get the same. As applied, a side has the other's stemming too."""
+
+    def applied(name: str, other: str) -> str:
+        own = study.cookbook.recipe(name)
+        added = own.matched_to(study.cookbook.recipe(other)).factors - own.factors
+        return "+".join([name, *sorted(added)]) if as_applied else name
+
     if not cell.corpus:
-        return [(DATASET, own)]
-    if own == [cell.corpus_recipe]:
+        return [(DATASET, list(cell.candidates))]
+    own = [applied(name, cell.corpus_recipe) for name in cell.candidates]
+    corpus = list(dict.fromkeys(applied(cell.corpus_recipe, name) for name in cell.candidates))
+    if own == corpus:
         return [("both the corpus and the labelled texts", own)]
-    return [(CORPUS, [cell.corpus_recipe]), (DATASET, own)]
+    return [(CORPUS, corpus), (DATASET, own)]
 
 
 def cleaning_in_words(study: Study, cell: Cell) -> str:
     """One sentence for each side."""
     return " ".join(
         f"For {side}: {', or else '.join(in_words(study.cookbook.recipe(r)) for r in recipes)}."
-        for side, recipes in sides(cell)
+        for side, recipes in sides(study, cell)
     )
 
 
@@ -85,7 +100,9 @@ def row_in_short(study: Study, cell: Cell) -> str:
     if cell.model == CONTROL:
         return {"majority": "the commonest class", "tfidf": "n-grams, no vectors"}[cell.row]
     baseline = study.baseline_recipe(study.cell_table(cell.table), cell.model)
-    changed = {side: recipes for side, recipes in sides(cell) if recipes != [baseline]}
+    changed = {
+        side: recipes for side, recipes in sides(study, cell, False) if recipes != [baseline]
+    }
     if len(changed) != 1:
         return "a recipe for each side" if changed else "the baseline"
     ((side, (name, *others)),) = changed.items()
@@ -111,11 +128,11 @@ def meanings(plan: Plan, cells: list[Cell], with_example: bool = False) -> Grid:
     for cell in cells:
         name = f"{CONTROL}/{cell.row}" if cell.model == CONTROL else cell.model
         found["model", name] = model_in_words(cell)
-    recipes = list(dict.fromkeys(r for cell in cells for _, own in sides(cell) for r in own))
+    recipes = list(dict.fromkeys(r for cell in cells for _, own in sides(study, cell) for r in own))
     rows: dict[str, dict[str, list[str]]] = {}
     for cell in cells:
         if cell.model != CONTROL and (cell.corpus or cell.row not in recipes):
-            said = "; ".join(f"{' or '.join(own)} for {side}" for side, own in sides(cell))
+            said = "; ".join(f"{' or '.join(own)} for {side}" for side, own in sides(study, cell))
             said = (
                 "the baseline, with random vectors in place of the model's"
                 if cell.row == RANDOM
@@ -133,12 +150,7 @@ def meanings(plan: Plan, cells: list[Cell], with_example: bool = False) -> Grid:
         for (kind, name), said in found.items()
     ]
     header = ["", "name", "means", *([f"“{text}” becomes"] if text else [])]
-    notes = (
-        ["If either side is stemmed or lemmatised, so is the other."]
-        if any(c.corpus for c in cells)
-        else []
-    )
-    return Grid("What the names mean", header, lines, len(header), notes)
+    return Grid("What the names mean", header, lines, len(header))
 
 
 def as_lines(grid: Grid) -> str:

@@ -97,6 +97,10 @@ class TrainedVectors(Vectors):
         return self.model.accelerator[0]
 
     @property
+    def resumes(self) -> bool:
+        return getattr(self.model, "backend", "") not in ("gensim", "glove-python")
+
+    @property
     def accelerators(self) -> int:
         return self.model.accelerator[1]
 
@@ -109,11 +113,12 @@ class TrainedVectors(Vectors):
         # Named by the entry's digest, so those of other settings or other text are never found.
         checkpoints = self.store / "checkpoints" / self.key
         corpus, prepared = corpus_of(self.tokens), [shard.path for shard in self.prepared]
+        resumed = {"resumed": True} if checkpoints.exists() else {}
         facts = self.model.train(
             Training(self.model, corpus, self.seed, threads, folder, checkpoints, prepared)
         )
         shutil.rmtree(checkpoints, ignore_errors=True)
-        return facts
+        return facts | resumed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

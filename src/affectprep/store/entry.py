@@ -77,6 +77,11 @@ class Entry(ABC):
     def threads(self) -> int:
         return 1
 
+    @property
+    def resumes(self) -> bool:
+        """Whether a further job can go on where one was stopped."""
+        return False
+
     def verify_inputs(self) -> None:
         for earlier in self.upstream:
             earlier.verify()

@@ -1,7 +1,7 @@
 """A claim or a table may name a row as it was called before its table grew."""
 
 from affectprep.study.config import Study
-from affectprep.study.tables import CellTable, Gains, Side
+from affectprep.study.tables import CellTable, Gains, Scores, Side
 
 
 def with_own_names(study: Study) -> tuple[Study, list[str]]:
@@ -11,7 +11,7 @@ def with_own_names(study: Study) -> tuple[Study, list[str]]:
     def own(table: str, row: str) -> str:
         found = study.tables.get(table)
         name = found.aliases().get(row, row) if isinstance(found, CellTable) else row
-        if len(name) > len(row):
+        if isinstance(found, Scores) and found.is_ambiguous(row):
             notes[f"{table}/{row} is taken to be {table}/{name}, the first row that fits."] = None
         return name
 

@@ -31,7 +31,8 @@ class Calibration:
             for entry in finished[:: 1 + len(finished) // LOOKED_AT]:
                 with suppress(UserError, KeyError):  # its own job will say what is wrong with it
                     took = "processor_seconds" if entry.device == "cpu" else "seconds"
-                    self.observe(kind, entry.cost().work, entry.record()[took])
+                    if not (record := entry.record()).get("resumed"):  # its time is a part's
+                        self.observe(kind, entry.cost().work, record[took])
 
     def observe(self, kind: str, estimated: float, took: float) -> None:
         if estimated:

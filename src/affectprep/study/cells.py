@@ -1,7 +1,7 @@
 """A cell: one place of a table, with the runs behind it, and its score and interval."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -38,6 +38,10 @@ class Cell:
     @property
     def runs(self) -> list[Run]:
         return [run for runs in self.candidates.values() for run in runs]
+
+    def with_only(self, recipe: str) -> "Cell":
+        """Of its candidates."""
+        return replace(self, candidates={recipe: self.candidates[recipe]})
 
     def cost(self) -> Cost:
         splits = self.runs[0].splits

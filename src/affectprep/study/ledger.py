@@ -13,6 +13,7 @@ from affectprep.errors import UserError
 from affectprep.files import Damaged, content_digest, digest, read_json, write_json
 from affectprep.study.cells import Cell
 from affectprep.study.plan import Plan
+from affectprep.study.tables import Datasets
 
 REPORT_VERSION = 5
 STAMPS, ANSWER = ".stamps", "answer.txt"
@@ -124,7 +125,9 @@ class Ledger:
         names = [own, getattr(study.tables[own], "table", own)]
         others = set() if own == table else {"models"}  # which a model's part does not show
         layouts = [study.tables[name].model_dump(mode="json", exclude=others) for name in names]
-        tasks = {name: study.task(name) for name in study.datasets}
+        tasks = {cell.dataset: study.task(cell.dataset) for cell in self.plan.cells_of(table)}
+        if isinstance(settings := study.tables[own], Datasets):
+            tasks = {name: study.task(name) for name in study.datasets_of(settings)}
         cells = [(cell.name, cell.digest) for cell in self.plan.cells_of(table)]
         entries = [(about, entry.key) for about, entry in self.plan.entries_of(table).items()]
         return digest([REPORT_VERSION, layouts, tasks, cells, entries])

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from affectprep.evaluation.comparisons import LEVEL, Estimate, Sample
+from affectprep.evaluation.splits import VALIDATION
 from affectprep.files import digest
 from affectprep.study.cells import Cell, evaluate
 from affectprep.study.config import default_classifier
@@ -21,12 +22,12 @@ class Recommendation:
 
     baseline: Cell
     baseline_score: Sample
-    rows: int  # that it chose among
+    others: dict[str, Estimate]  # the gain of each other row, on test rows
     cell: Cell  # the best on validation, in most folds
+    recipe: str  # of that cell's, for the dataset
     folds: tuple[int, int]  # in how many it was the best, of how many
     best_score: Sample  # on test rows
     validation: float | None  # the best's score there
-    most: float | None  # the highest upper end of any other row's gain
     weakness: str  # why it carries no verdict, if it does not
 
     @property
@@ -40,6 +41,16 @@ class Recommendation:
     @property
     def chosen(self) -> Cell:
         return self.cell if self.is_recommended else self.baseline
+
+    @property
+    def advised(self) -> Cell:
+        """The chosen cell, with only the recipe to use."""
+        return self.cell.with_only(self.recipe) if self.is_recommended else self.baseline
+
+    @property
+    def most(self) -> float | None:
+        """That another row can gain, by its interval."""
+        return max((gain.high for gain in self.others.values() if gain.has_interval), default=None)
 
     @property
     def score(self) -> Sample:
@@ -84,11 +95,10 @@ def answer_for(results: Results, dataset: str) -> Answer:
 
 
 def _eligible(results: Results) -> list[Cell]:
-    tables = results.study.tables
     return [
         cell
         for cell in results.plan.default_cells
-        if getattr(tables[cell.table], "recommend", None) is not False
+        if results.study.cell_table(cell.table).recommend is not False
     ]
 
 
@@ -100,10 +110,13 @@ def _best(models: list[Recommendation]) -> Recommendation | None:
     """Stopping and tuning flatter some models' validation scores, so those alone decide nothing."""
     if not (fit := [found for found in models if not found.weakness]):
         return None
-    candidate = max(fit, key=lambda found: found.validation or 0)
+    fit.sort(key=lambda found: -(found.validation or 0))
     plain = default_classifier(CONTROLS["tfidf"])
-    usual = next((found for found in fit if found.cell.runs[0].classifier == plain), candidate)
-    return candidate if (candidate.score - usual.score).estimate().sign > 0 else usual
+    usual = next((found for found in fit if found.cell.runs[0].classifier == plain), fit[0])
+    for found in fit:  # with Bonferroni's correction, as each has its chance
+        if (found.score - usual.score).estimate().p_above(0) * max(len(fit) - 1, 1) < 1 - LEVEL:
+            return found
+    return usual
 
 
 def _recommend(
@@ -125,14 +138,20 @@ def _recommend(
         return None
     baseline = min(baselines, key=lambda cell: random_of(cell) is None)
     rows: dict[tuple[str, ...], Cell] = {}  # the same runs may stand in several tables
-    for cell in [baseline, *done] if baseline.runs[0].splits.validation else [baseline]:
+    for cell in [baseline, *done]:
         rows.setdefault(tuple(run.key for run in cell.runs), cell)
-    named = {cell.name: cell for cell in rows.values()}
+    others = {
+        c.name: (stored(c) - stored(baseline)).estimate()
+        for c in rows.values()
+        if c is not baseline
+    }
+    can_choose = (baseline.runs[0].predictions().role == VALIDATION).any()
+    named = {cell.name: cell for cell in (rows.values() if can_choose else [baseline])}
     best = evaluate(
         {f"{n} {r}": runs for n, c in named.items() for r, runs in c.candidates.items()}, metric
     )
     name, count = Counter(choice.split()[0] for choice in best.choices).most_common(1)[0]
-    gains = [(stored(c) - stored(baseline)).estimate() for c in named.values() if c is not baseline]
+    choice = Counter(each for each in best.choices if each.split()[0] == name).most_common(1)[0][0]
 
     # Any guess has the same balanced accuracy, while one at random can gain in F1. Of several
     # models, one could pass by luck, so Bonferroni's correction applies.
@@ -142,6 +161,8 @@ def _recommend(
         weakness = "one replicate gives no interval"
     elif balanced.p_above(100 / len(set(best.labels.tolist()))) * models > 1 - LEVEL:
         weakness = "not clearly better than guessing"
+    elif baseline.corpus and not random:
+        weakness = "no table compares its vectors with random ones"
     elif random and not results.of(random):
         weakness = "its control on random vectors has not run"
     elif random and (stored(baseline) - stored(random)).estimate().sign <= 0:
@@ -149,11 +170,11 @@ def _recommend(
     return Recommendation(
         baseline=baseline,
         baseline_score=stored(baseline),
-        rows=len(named),
+        others=others,
         cell=named[name],
+        recipe=choice.split()[1],
         folds=(count, len(best.choices)),
         best_score=best.samples[metric],
         validation=best.validation.get(metric),
-        most=max((gain.high for gain in gains if gain.has_interval), default=None),
         weakness=weakness,
     )

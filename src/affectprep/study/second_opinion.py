@@ -46,7 +46,9 @@ def _twin(study: Study, name: str, rows: list[str]) -> Scores:
         models=_twin_models(study, study.models_of(table)),
         classifier=study.second_classifier if _reads_vectors(study) else table.classifier,
         rows={row: recipes for row, recipes in table.own_rows().items() if row in rows},
-        **table.model_dump(include={"corpus", "datasets", "baseline", "metric", "controls"}),
+        **table.model_dump(
+            include={"corpus", "datasets", "baseline", "metric", "controls", "recommend"}
+        ),
     )
 
 

@@ -46,6 +46,7 @@ class CellTable(Table):
     baseline: str = "basic"  # always a row; the others are compared with it
     metric: Metric = "weighted_f1"
     controls: bool = True
+    recommend: bool | None = None  # false keeps its rows out of the study's answer
 
     @abstractmethod
     def own_rows(self) -> dict[str, Row]: ...
@@ -63,7 +64,6 @@ class Scores(CellTable):
     recipes: list[str] = Field(default_factory=list)
     placements: list[Placement] = Field(["pre"], min_length=1)
     rows: dict[Name, Row] = Field(default_factory=dict)  # any others, by name
-    recommend: bool | None = None  # false keeps its rows out of the study's answer
 
     def own_rows(self) -> dict[str, Row]:
         return {name: Row.placed(*pair) for pair, name in self._names().items()} | self.rows
@@ -75,6 +75,9 @@ class Scores(CellTable):
             found |= dict.fromkeys([recipe, placement, f"{recipe}-{placement}"], name)
         rows = self.all_rows()
         return {alias: name for alias, name in found.items() if alias not in rows}
+
+    def is_ambiguous(self, alias: str) -> bool:
+        return alias in self.aliases() and sum(alias in pair for pair in self._names()) > 1
 
     def _names(self) -> dict[tuple[str, Placement], str]:
         """By recipe, by placement, or by both where both vary."""

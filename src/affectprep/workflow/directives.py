@@ -9,6 +9,7 @@ from typing import Any
 
 from affectprep.costs import Cost
 from affectprep.errors import UserError, unknown
+from affectprep.store.building import unfinished
 from affectprep.store.entry import Entry
 from affectprep.store.runs import Run
 from affectprep.store.stages import STAGES
@@ -84,6 +85,17 @@ class Workflow:
         if not given.isdecimal():
             raise UserError(f"longest_runtime is a number of minutes, not '{given}'.")
         return int(given)
+
+    def too_long(self, goals: list[Entry]) -> list[str]:
+        """The jobs that have no checkpoints, and may not fit the longest runtime."""
+        found = []
+        for entry in unfinished(goals) if self.longest_runtime("classify") else ():
+            rule = entry.rule if entry.device == "cpu" else f"{entry.rule}_{entry.device}"
+            cost, longest = entry.cost(), self.longest_runtime(rule)
+            minutes = 2 * (cost.seconds / entry.threads + cost.device_seconds) / 60
+            if longest and minutes > longest and not entry.resumes:
+                found.append(f"{entry.rule} {entry.name}")
+        return found
 
     def needs(self, entry: Entry) -> list[str]:
         """A finished entry needs nothing, unless a rerun is forced: its digest vouches for it.

@@ -73,6 +73,12 @@ def _execute(workflow: Workflow, snakemake: Any, execute: Any, **options: Any) -
     with _one_message():
         for note in workflow.plan.notes(workflow.tables(targets)):
             print(note, file=sys.stderr)
+        if long := workflow.too_long(workflow.goals(targets)):
+            print(
+                f"{len(long):,} jobs may not fit longest_runtime, and cannot go on from a"
+                f" checkpoint. One is {long[0]}.",
+                file=sys.stderr,
+            )
     if kind.dryrun_exec or kind.touch_exec:
         execute(**options)
         return

@@ -53,7 +53,8 @@ class Progress(logging.Handler):
         super().__init__()
         self.workflow, self.snakemake, self.as_bar = workflow, snakemake, as_bar
         self.forecast: Forecast | None = None
-        self.ended, self.interrupted, self.failed = Event(), False, 0
+        self._tables = workflow.tables(list(snakemake.dag_settings.targets))
+        self.ended, self.interrupted, self.failed = Event(), False, set[int]()
         self.errors: list[str] = []  # Snakemake's own, since the last job that failed
         self._failures: list[tuple[float, int, str]] = []
         self._beaten, self._said, self._said_at = 0.0, 0.0, time.monotonic()
@@ -75,7 +76,7 @@ class Progress(logging.Handler):
         why = (
             "Interrupted"
             if self.interrupted
-            else f"{self.failed} failed"
+            else f"{len(self.failed)} failed"
             if self.failed
             else "\n".join([*self.errors, "Stopped"])
         )
@@ -88,6 +89,7 @@ class Progress(logging.Handler):
             self._begin(now)
         elif self.forecast and event == "JOB_INFO":
             self.forecast.start(record.jobid, now)
+            self.failed.discard(record.jobid)
         elif self.forecast and event == "JOB_FINISHED":
             self.forecast.end(record.job_id, now)
         elif self.forecast and event == "JOB_ERROR" and record.jobid in self.forecast.running:
@@ -143,7 +145,11 @@ class Progress(logging.Handler):
         if now - self._beaten > BEAT:
             self._beaten, outputs = now, [job.output for job in running]
             heartbeat.beat(
-                study=self.workflow.plan.study.name, share=share, left=left, running=outputs
+                study=self.workflow.plan.study.name,
+                share=share,
+                left=left,
+                running=outputs,
+                tables=self._tables,
             )
         more = f", and {len(running) - 2} more" if running[2:] else ""
         doing = ", ".join(job.name for job in running[:2]) + more
@@ -168,7 +174,7 @@ class Progress(logging.Handler):
             job = self.forecast.jobs[number]
             if not failure_in(job.log):  # it was killed, and could not say so itself
                 note_failure(job.log, said)
-            self.failed += 1
+            self.failed |= {number} - self.forecast.running.keys()  # unless it is being tried again
             cause = failure_in(job.log) or said
             self._say(f"Failed: {job.name}\naffectprep: {cause}\nIts log is {job.log}.")
 

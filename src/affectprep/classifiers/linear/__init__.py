@@ -63,10 +63,10 @@ class Linear(Classifier[Any]):
         start, each = {
             "linear-svc": (0.1, 0.14),
             "naive-bayes": (0.5, 0.1),
-            "logistic-regression": (0.5, 1),
+            "logistic-regression": (0.5, 1.6),
         }[self._kind]
         if self.regularisation == "tuned" and self._kind == "logistic-regression":
-            each *= 5
+            each *= 3
         seconds = start + size.folds * terms * size.used * each * max(1, size.classes / 14)
         # A weight for each class and feature, in several copies while it tunes.
         features = costs.types(size.tokens * size.used) * (

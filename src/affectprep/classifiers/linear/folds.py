@@ -73,7 +73,9 @@ class Folds:
             costs[rows] = costs_of(labels[rows], class_weights)
         self._duals: dict[tuple[float, int], np.ndarray] = {}
 
-    def scores(self, features: Sequence[Features], strength: float, keep: bool = True) -> np.ndarray:
+    def scores(
+        self, features: Sequence[Features], strength: float, keep: bool = True
+    ) -> np.ndarray:
         """Per tested row and class, by the fold that held the row out.
 
         It starts from the last solution that was kept at that strength, which is usually near.
