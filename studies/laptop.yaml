@@ -2,7 +2,8 @@
 # `affectprep plan --configfile studies/laptop.yaml` says how long it will take.
 
 name: laptop
-replicates: 3
+seed: 501 # no experiment used these seeds before the claims were fixed
+replicates: 3 # but five for the static models, which are quick
 classifier_seeds: 2
 
 corpora:
@@ -28,12 +29,12 @@ datasets:
   isear-small: { source: isear, train_rows: 1500, folds: 0 }
 
 models:
-  cbow: { dimensions: 100 }
-  skipgram: { dimensions: 100 }
+  cbow: { replicates: 5, dimensions: 100 }
+  skipgram: { replicates: 5, dimensions: 100 }
   # The papers' rates suit far larger corpora. These were chosen by the probes.
-  fasttext-cbow: { dimensions: 100, learning_rate: 0.05, subsample: 0.0001 }
-  fasttext-skipgram: { dimensions: 100 }
-  glove: { dimensions: 100, epochs: 15, x_max: 10, learning_rate: 0.15 }
+  fasttext-cbow: { replicates: 5, dimensions: 100, learning_rate: 0.05, subsample: 0.0001 }
+  fasttext-skipgram: { replicates: 5, dimensions: 100 }
+  glove: { replicates: 5, dimensions: 100, epochs: 15, x_max: 10, learning_rate: 0.15 }
   # At this size, both need skip-gram's vectors to start from. See docs/benchmarks.md.
   elmo:
     from_skipgram: true
@@ -196,6 +197,16 @@ tables:
     baseline: tweet-basic
     factors: [tweet-lowercase, tweet-stem, tweet-not, stop, punc]
     metric: accuracy
+  deletions:
+    title: Every factor on either side, and deleting function words from the labelled data
+    corpus: wikipedia-sample
+    models: [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove]
+    datasets: *nine
+    rows:
+      all-pre: { corpus: all }
+      all-post: { dataset: all }
+      stop-post: { dataset: stop }
+      pos-post: { dataset: pos }
   encoders:
     title: The main factors on the labelled data, from n-grams to a fine-tuned transformer
     corpus: wikipedia-sample
@@ -288,3 +299,16 @@ claims:
     better: twitter-accuracy/tweet-basic
     worse: twitter-accuracy/tweet-antonyms
     margin: 0.25
+  # These three are ours. Earlier runs suggested them, on the same datasets.
+  stem-helps-emotion:
+    says: Stemming alone helps emotion
+    better: { table: table5, rows: [stem], tasks: [emotion] }
+    worse: { table: table5, rows: [basic], tasks: [emotion] }
+  function-words-carry-sarcasm:
+    says: Deleting function words hurts sarcasm
+    better: { table: deletions, rows: [basic], tasks: [sarcasm] }
+    worse: { table: deletions, rows: [stop-post, pos-post], tasks: [sarcasm] }
+  all-pre-beats-post:
+    says: Using every factor does better on the corpus than on the dataset
+    better: deletions/all-pre
+    worse: deletions/all-post

@@ -167,6 +167,16 @@ tables:
     baseline: tweet-basic
     factors: [tweet-lowercase, tweet-stem, tweet-not, stop, punc]
     metric: accuracy
+  deletions:
+    title: Every factor on either side, and deleting function words from the labelled data
+    corpus: wikipedia
+    models: [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove]
+    datasets: *nine
+    rows:
+      all-pre: { corpus: all }
+      all-post: { dataset: all }
+      stop-post: { dataset: stop }
+      pos-post: { dataset: pos }
   encoders:
     title: The main factors on the labelled data, from n-grams to a fine-tuned transformer
     corpus: wikipedia
@@ -259,3 +269,16 @@ claims:
     better: twitter-accuracy/tweet-basic
     worse: twitter-accuracy/tweet-antonyms
     margin: 0.25
+  # These three are ours. Earlier runs suggested them, on the same datasets.
+  stem-helps-emotion:
+    says: Stemming alone helps emotion
+    better: { table: table5, rows: [stem], tasks: [emotion] }
+    worse: { table: table5, rows: [basic], tasks: [emotion] }
+  function-words-carry-sarcasm:
+    says: Deleting function words hurts sarcasm
+    better: { table: deletions, rows: [basic], tasks: [sarcasm] }
+    worse: { table: deletions, rows: [stop-post, pos-post], tasks: [sarcasm] }
+  all-pre-beats-post:
+    says: Using every factor does better on the corpus than on the dataset
+    better: deletions/all-pre
+    worse: deletions/all-post
