@@ -98,6 +98,7 @@ tables:
     title: All Set A factors but each, on Wikipedia
     corpus: wikipedia-sample
     models: &seven [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove, elmo, bert]
+    replicates: &once { elmo: 1, bert: 1 } # more would take many hours, and 100 GB of features
     datasets: *nine
     recipes: [all, all-neg, all-pos, all-punc, all-spell, all-stop, all-stem]
   table7: &table7
@@ -117,16 +118,19 @@ tables:
     corpus: wikipedia-sample
     models: *seven
     datasets: *nine
+    replicates: *once
     recipes: [all, set-a, set-b]
   table9: &table9
     <<: *table7
     title: Set B on the corpus (pre), on the dataset (post) and on both
+    replicates: *once
     recipes: [set-b]
   table10: &table10
     title: Set B on the corpus (pre), the task's Set C on the dataset (post), and both
     corpus: wikipedia-sample
     models: *seven
     datasets: *nine
+    replicates: *once
     rows:
       pre: { corpus: set-b }
       post: { dataset: set-c } # for sarcasm and emotion, lemma or stem as validation decides
@@ -136,6 +140,7 @@ tables:
     corpus: wikipedia-sample
     models: [sswe, deepmoji, ewe, fasttext-cbow, fasttext-skipgram, cbow, skipgram, glove, elmo, bert]
     datasets: *nine
+    replicates: *once
     rows:
       best: { corpus: set-b, dataset: set-c }
   table12: { <<: *table7, title: "SST-5: Set A in each placement", datasets: [sst5] }

@@ -211,6 +211,16 @@ def test_with_no_validation_rows_a_gain_is_only_a_lead_and_no_loser_is_advised(p
     assert "(pairs)" in opening
 
 
+def test_a_table_with_fewer_replicates_shares_its_runs_and_leaves_the_answer_alone(finished):
+    before = said(run())
+    brief = {"recipes": ["stem"], "replicates": {"cbow": 1}}
+    results = run(tables={"brief": brief} | tiny.config()["tables"])
+    few, many = (results.plan.cell(f"{name}/cbow/basic/reviews").runs for name in ("brief", "main"))
+    assert {run.seed for run in few} == {1}
+    assert {run.key for run in few} < {run.key for run in many}
+    assert said(results) == before
+
+
 def test_vectors_with_no_control_carry_no_answer(finished):
     table = {"controls": False, "recipes": ["neg"], "placements": ["post"], "classifier": "pooled"}
     (found,) = answers(run(tables__main=table))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from affectprep.store.stages import STAGES
-from tests import tiny
+from tests import tiny, tiny_encoder
 from tests.embeddings.test_contextual import SMALL
 
 pytestmark = pytest.mark.faults
@@ -22,8 +22,10 @@ STUDY = tiny.config(
         "glove": {"dimensions": 8, "epochs": 3},
         "bert": SMALL["bert"] | {"tokens": 20_000},
     },
+    classifiers__encoder={"path": "bert"},
     tables={
         "main": {"controls": False},
+        "frozen": {"controls": False, "models": ["encoder"]},
         "sets": {"kind": "datasets"},
         "vectors": {"kind": "probes", "tables": ["main"]},
     },
@@ -37,6 +39,11 @@ SIGNS = [
 ]
 
 
+def write_study():
+    tiny.write_config(STUDY)
+    tiny_encoder.write(Path("bert"))
+
+
 def outputs(folder):
     files = [*folder.glob("results/tiny/*.csv"), *folder.glob("results/tiny/tables/*")]
     return {file.name: file.read_text() for file in files}
@@ -47,7 +54,7 @@ def undisturbed(once, template):
     def make(folder):
         with pytest.MonkeyPatch.context() as patch:
             tiny.enter_copy(template, folder, patch)
-            tiny.write_config(STUDY)
+            write_study()
             tiny.snakemake()
 
     return outputs(once("undisturbed", make))
@@ -56,13 +63,14 @@ def undisturbed(once, template):
 def run_with(fault):
     """Run the same command until it ends well. Each rule's first job meets the fault."""
     tiny.write_data(Path())
-    tiny.write_config(STUDY)
+    write_study()
     waiting = list(SIGNS)
     while waiting:
-        process = tiny.start("snakemake", "--cores", "1")
+        # Some jobs take milliseconds, so this loop must get the processor before they do.
+        process = tiny.start("nice", "-n", "19", "snakemake", "--cores", "1")
         while not (begun := [sign for sign in waiting if any(Path("results").glob(sign))]):
             assert process.poll() is None, f"never seen: {waiting}"
-            time.sleep(0.005)
+            time.sleep(0.001)
         fault(process)
         assert process.returncode != 0, begun
         waiting.remove(begun[0])

@@ -149,7 +149,7 @@ def test_every_job_of_the_paper_fits_one_node_and_the_longest_runtime(tmp_path, 
 @pytest.mark.faults
 def test_a_training_outlasts_the_partitions_limit(project, slurm):
     """The job is frozen once it has a checkpoint, so that it times out on any processor."""
-    changes = {"models__cbow__epochs": 30_000, "replicates": 1, "claims": {}}
+    changes = {"models__cbow__epochs": 90_000, "replicates": 1, "claims": {}}
     tiny.write_config(tiny.config(tables={"main": {"controls": False}}, **changes))
     vectors = Plan.of(Path("config.yaml")).default_cells[0].runs[0].vectors
     tiny.build_all(vectors.upstream)

@@ -118,6 +118,8 @@ def _check_table(study: Study, table: tables.Table) -> None:
 
 
 def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> None:
+    for model in table.replicates:
+        _require("model", model, study.models_of(table))
     baseline = study.cookbook.recipe(table.baseline)
     for factor in getattr(table, "factors", ()):
         if study.cookbook.recipe(f"{table.baseline}+{factor}").ordered == baseline.ordered:

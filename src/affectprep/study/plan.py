@@ -298,7 +298,14 @@ class Plan:
         settings, random = self.study.classifier(classifier), row_name == RANDOM
         candidates = {
             recipe: self._runs(
-                settings, dataset, recipe, model if embedding else "", corpus, pre, random
+                settings,
+                dataset,
+                recipe,
+                model if embedding else "",
+                corpus,
+                pre,
+                random,
+                table.replicates.get(model),
             )
             for recipe in recipes
         }
@@ -314,6 +321,7 @@ class Plan:
         corpus: str = "",
         pre: str = "",
         random: bool = False,
+        replicates: int | None = None,
     ) -> list[Run]:
         """For each replicate and classifier seed, or a single one if nothing is left to chance."""
         study, entries = self.study, self.entries
@@ -322,7 +330,7 @@ class Plan:
         taken = entries.taken(model) if embedding and not corpus else None
         if not (classifier.seeded or corpus or random):
             return [entries.run(classifier, dataset, tokens, taken)]
-        replicates = (embedding and embedding.replicates) or study.replicates
+        replicates = replicates or (embedding and embedding.replicates) or study.replicates
         # Without a corpus, a replicate is nothing but another seed of the classifier.
         repeats = range(study.classifier_seeds if corpus and classifier.seeded else 1)
         runs = []

@@ -102,6 +102,10 @@ def _eligible(results: Results) -> list[Cell]:
     ]
 
 
+def _seeds(cell: Cell) -> int:
+    return len({run.seed for run in cell.runs})
+
+
 def _is_finished(results: Results, cell: Cell) -> bool:
     return results.of(cell) is not None and all(run.path.exists() for run in cell.runs)
 
@@ -136,7 +140,8 @@ def _recommend(
     ]
     if not baselines:
         return None
-    baseline = min(baselines, key=lambda cell: random_of(cell) is None)
+    baseline = min(baselines, key=lambda cell: (-_seeds(cell), random_of(cell) is None))
+    done = [cell for cell in done if _seeds(cell) == _seeds(baseline)]  # to choose among like rows
     rows: dict[tuple[str, ...], Cell] = {}  # the same runs may stand in several tables
     for cell in [baseline, *done]:
         rows.setdefault(tuple(run.key for run in cell.runs), cell)

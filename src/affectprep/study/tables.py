@@ -4,7 +4,7 @@ from abc import abstractmethod
 from itertools import combinations
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from affectprep.settings import Name, Settings
 from affectprep.sources.records import Task
@@ -46,6 +46,7 @@ class CellTable(Table):
     baseline: str = "basic"  # always a row; the others are compared with it
     metric: Metric = "weighted_f1"
     controls: bool = True
+    replicates: dict[Name, PositiveInt] = Field(default_factory=dict)  # by model, in this table
     recommend: bool | None = None  # false keeps its rows out of the study's answer
 
     @abstractmethod

@@ -76,4 +76,4 @@ class LstmSettings(Classifier[Texts]):
         memory = 500 + 60e-6 * size.tokens + 12e-6 * costs.types(size.tokens) * width
         if self.trainer == "keras":
             seconds, memory = 6 + 5 * seconds, memory + 1800
-        return Cost(seconds, memory, 1 + size.tokens / 1e6)
+        return Cost(seconds, memory, 0.05 + 16e-6 * size.folds * units * (width + units))
