@@ -183,7 +183,8 @@ tables:
     models: [ngrams, skipgram, encoder, finetuned]
     datasets: [airline, onion, isear]
     baseline: raw
-    recipes: [basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
+    # Every factor also splits the text into tokens, which is all that tweet-basic does.
+    recipes: [tweet-basic, basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
     placements: [post]
   vectors:
     title: Word similarity, and whether happy is nearer to joy than to sad

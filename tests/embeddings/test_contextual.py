@@ -149,6 +149,13 @@ def test_bert_hides_what_it_predicts():
     ).all()
 
 
+def test_bert_is_never_asked_for_an_unknown_piece():
+    pieces = np.tile([wordpiece.UNK, 7], 500)
+    batch = bert_examples.as_arrays(list(bert_examples.packed(pieces, 22)), 22)
+    hidden = bert_examples.masked(batch, 0.25, 100, np.random.default_rng(0))
+    assert set(hidden["answers"][hidden["chosen"] > 0]) == {7}
+
+
 def test_half_of_the_sentence_pairs_follow_and_the_rest_are_from_other_documents():
     sentences, documents = np.arange(0, 50_001, 5), np.arange(0, 10_001, 20)
     pairs = list(

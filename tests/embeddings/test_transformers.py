@@ -39,14 +39,36 @@ def as_family(bert, folder, kind):
     return folder
 
 
-@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
-def test_each_family_computes_what_its_weights_say(encoder, tmp_path, kind):
+def in_shards(folder):
+    weights = list(load_file(folder / "model.safetensors").items())
+    for part in (0, 1):
+        save_file(dict(weights[part::2]), folder / f"model-0000{part + 1}-of-00002.safetensors")
+    (folder / "model.safetensors").unlink()
+
+
+def with_a_second_copy(folder):
+    shutil.copy(folder / "model.safetensors", folder / "model.fp16.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("kind", "lay_out"),
+    [
+        *((kind, None) for kind in ("bert", "distilbert", "roberta")),
+        ("bert", in_shards),
+        ("roberta", in_shards),
+        ("roberta", with_a_second_copy),
+    ],
+)
+def test_each_family_computes_what_its_weights_say(encoder, tmp_path, kind, lay_out):
     words, model = (
         "the film was not good".split(),
         PretrainedBert(type="pretrained-bert", path=encoder, feature_layers=1),
     )
     (stored := tmp_path / "stored").mkdir()
-    model.take(as_family(encoder, tmp_path / kind, kind), stored)
+    folder = as_family(encoder, tmp_path / kind, kind)
+    if lay_out:
+        lay_out(folder)
+    model.take(folder, stored)
     exact = tiny_encoder.exact_states(encoder, words)[-1][1:-1]
     np.testing.assert_allclose(model.load(stored).features([words]), exact, atol=2e-3)
 
@@ -67,6 +89,15 @@ def test_any_other_family_is_refused_when_the_study_is_planned(
     plan = Plan.of(tiny.config(claims={}, **changes))
     with pytest.raises(UserError, match="the type 'gpt2', not a BERT, DistilBERT or RoBERTa"):
         plan.check_ahead(plan.goals(["main"]))
+
+
+@pytest.mark.parametrize(
+    "odd", [{"hidden_act": "relu"}, {"position_embedding_type": "relative_key"}]
+)
+def test_a_bert_with_other_arithmetic_is_refused(tmp_path, odd):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "bert"} | odd))
+    with pytest.raises(UserError, match=f"has the {next(iter(odd))}"):
+        PretrainedBert(type="pretrained-bert", path=tmp_path).take(tmp_path, tmp_path)
 
 
 def test_beside_finetuned_the_baseline_is_raw_or_the_nearest_thing(project):

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from affectprep.report import published
 from affectprep.store.entry import ancestry
@@ -132,6 +133,18 @@ def test_laptop_has_papers_tables_and_claims(paper):
     assert {name.removesuffix("-10k").removesuffix("-small") for name in laptop.cells} == {
         name for name, cell in paper.cells.items() if cell.model not in ("sswe", "ewe", "deepmoji")
     }
+
+
+def test_a_tables_own_replicates_hold_in_its_parts_and_its_twin():
+    study = yaml.safe_load((tiny.ROOT / "studies/laptop.yaml").read_text())
+    plan = Plan.of(study | {"second_classifier": "lstm-paper"})
+
+    def seeds(within, table, model):
+        return len({run.seed for run in within.cell(f"{table}/{model}/all/alm").runs})
+
+    for model, count in {"bert": 1, "cbow": 5}.items():
+        assert seeds(plan.part(f"table6:{model}"), "table6", model) == count
+        assert seeds(plan, "table6-lstm-paper", model) == count
 
 
 def test_features_are_kept_where_they_fit_and_streamed_where_not(paper):

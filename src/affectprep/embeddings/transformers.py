@@ -14,39 +14,51 @@ BACKBONES = {
     "roberta": "RobertaBackbone",
 }
 WEIGHTS = "model.safetensors"
+GELUS = "gelu", "gelu_new", "gelu_pytorch_tanh"
+# keras-hub computes these whatever config.json says.
+USUAL = {"hidden_act": GELUS, "activation": GELUS, "position_embedding_type": ("absolute",)}
 
 
 def family(config: Path, name: object) -> str:
     try:
-        found = json.loads(config.read_bytes())["model_type"]
+        settings = json.loads(config.read_bytes())
+        found = settings["model_type"]
     except (OSError, ValueError, KeyError, TypeError):
         raise UserError(f"{name} needs config.json, with the key model_type.") from None
     if found not in BACKBONES:
         raise UserError(
             f"{name} is a model of the type '{found}', not a BERT, DistilBERT or RoBERTa."
         )
+    for key, usual in USUAL.items():
+        if settings.get(key, usual[0]) not in usual:
+            raise UserError(f"{name} has the {key} '{settings[key]}', and needs '{usual[0]}'.")
     return str(found)
 
 
 def take(origin: Path, folder: Path, name: object, may_link: bool) -> None:
-    kind, weights = family(origin / "config.json", name), sorted(origin.glob("model*.safetensors*"))
+    kind = family(origin / "config.json", name)
+    weights = [*origin.glob(WEIGHTS)] or sorted(origin.glob("model-*-of-*.safetensors"))
     vocabularies = [f for f in (origin / "vocab.txt", origin / "tokenizer.json") if f.is_file()]
     if not (weights and vocabularies):
         raise UserError(f"{name} needs {WEIGHTS}, and vocab.txt or tokenizer.json.")
-    if kind != "bert" and weights == [origin / WEIGHTS]:
-        _rewrite(kind, weights.pop(), folder / WEIGHTS)
+    if kind != "bert" or weights != [origin / WEIGHTS]:
+        _rewrite(kind, weights, folder / WEIGHTS)
+        weights = []
     for file in [*weights, *origin.glob("*config.json"), vocabularies[0]]:
         (link if may_link else shutil.copyfile)(file, folder / file.name)
 
 
-def _rewrite(kind: str, source: Path, target: Path) -> None:
+def _rewrite(kind: str, shards: list[Path], target: Path) -> None:
     """keras-hub wants the names' prefix, and has no place for RoBERTa's one type of segment."""
     from safetensors.numpy import load_file, save_file
 
-    weights = {f"{kind}.{k.removeprefix(f'{kind}.')}": v for k, v in load_file(source).items()}
-    if (
-        segments := weights.pop("roberta.embeddings.token_type_embeddings.weight", None)
-    ) is not None:
+    weights = {
+        f"{kind}.{name.removeprefix(f'{kind}.')}": values
+        for shard in shards
+        for name, values in load_file(shard).items()
+    }
+    segments = weights.pop("roberta.embeddings.token_type_embeddings.weight", None)
+    if segments is not None:
         weights["roberta.embeddings.position_embeddings.weight"] += segments[0]
     save_file(weights, target)
 

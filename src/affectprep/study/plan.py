@@ -75,10 +75,9 @@ class Plan:
         name, _, model = target.partition(":")
         if not model:
             return self
-        table = self.study.tables[name]
-        narrowed = table.model_copy(
-            update={"models": [model], "title": f"{table.title or name}: {model}"}
-        )
+        table = self.study.cell_table(name)
+        own = {"models": [model], "replicates": table.replicates_of([model])}
+        narrowed = table.model_copy(update=own | {"title": f"{table.title or name}: {model}"})
         alone = {"tables": {name: narrowed}, "claims": {}, "second_classifier": ""}
         return Plan(self.study.model_copy(update=alone))
 

@@ -41,9 +41,11 @@ def with_twin_tables(study: Study) -> Study:
 
 def _twin(study: Study, name: str, rows: list[str]) -> Scores:
     table = study.cell_table(name)
+    models = _twin_models(study, study.models_of(table))
     return Scores(
         title=f"{table.title or name}, under {study.second_classifier}",
-        models=_twin_models(study, study.models_of(table)),
+        models=models,
+        replicates=table.replicates_of(models),
         classifier=study.second_classifier if _reads_vectors(study) else table.classifier,
         rows={row: recipes for row, recipes in table.own_rows().items() if row in rows},
         **table.model_dump(

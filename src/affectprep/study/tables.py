@@ -55,6 +55,9 @@ class CellTable(Table):
     def all_rows(self) -> dict[str, Row]:
         return {self.baseline: Row()} | self.own_rows()
 
+    def replicates_of(self, models: list[str]) -> dict[str, int]:
+        return {model: count for model, count in self.replicates.items() if model in models}
+
     def aliases(self) -> dict[str, str]:
         """Other names of its rows."""
         return {}

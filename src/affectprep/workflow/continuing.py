@@ -15,19 +15,20 @@ def go_on_from_checkpoints(executor: Any, store: Path) -> None:
     """
     from snakemake.logging import logger
 
-    def checkpoints() -> dict[str, object]:
-        return {file.parent.name: state(file) for file in store.glob(f"checkpoints/*/{FILE}")}
+    def checkpoints(key: str) -> list[object]:
+        """A training in stages has one for each."""
+        return [state(file) for file in sorted((store / "checkpoints" / key).rglob(FILE))]
 
-    before, report_error = checkpoints(), executor.report_job_error
+    before = {folder.name: checkpoints(folder.name) for folder in store.glob("checkpoints/*")}
+    report_error = executor.report_job_error
 
     def report_or_go_on(self: Any, submitted: Any, *arguments: Any, **options: Any) -> None:
         job = submitted.job
         key = "" if job.is_group() else job.wildcards_dict.get("entry", "")
-        checkpoint = store / "checkpoints" / key / FILE
-        if not (key and checkpoint.exists()) or before.get(key) == state(checkpoint):
+        if not key or checkpoints(key) in ([], before.get(key)):
             report_error(self, submitted, *arguments, **options)
             return
-        before[key] = state(checkpoint)
+        before[key] = checkpoints(key)
         for scratch in (store / "embeddings").glob(f".{key}.*.partial"):  # GloVe's is large
             shutil.rmtree(scratch, ignore_errors=True)
         logger.info(f"{key} has reached a new checkpoint, and goes on in a further job.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from affectprep.embeddings.bert.wordpiece import CLS, MASK, PAD, SEP, SPECIAL
+from affectprep.embeddings.bert.wordpiece import CLS, MASK, PAD, SEP, SPECIAL, UNK
 
 Example = tuple[np.ndarray, np.ndarray, bool]  # two segments, and whether the second follows
 
@@ -74,7 +74,7 @@ def masked(
 ) -> dict[str, np.ndarray]:
     """As in the original, 80% of the chosen become [MASK], 10% a random piece, and 10% stay."""
     tokens = batch["token_ids"].copy()
-    is_text = ~np.isin(tokens, (PAD, CLS, SEP))
+    is_text = ~np.isin(tokens, (PAD, UNK, CLS, SEP))
     most = max(1, round(share * tokens.shape[1]))
     places = np.argsort(rng.random(tokens.shape, np.float32) - is_text, axis=1)[:, :most]
     chosen = np.arange(most) < np.maximum(1, np.round(share * is_text.sum(axis=1, keepdims=True)))

@@ -10,7 +10,7 @@ from affectprep.settings import Added
 
 
 class BertSettings(LanguageModelSettings):
-    version = 2
+    version = 3
 
     layers: PositiveInt = 24
     dimensions: PositiveInt = 1024
