@@ -33,17 +33,28 @@ class FineTuned(Classifier[Texts]):
     usual_baseline = "raw"
 
     type: Literal["finetuned"] = "finetuned"
-    name: str = DEFAULT  # on Hugging Face...
+    name: str = DEFAULT
+    """A BERT, DistilBERT or RoBERTa on Hugging Face."""
     revision: str = "main"
-    path: Path | None = None  # ...or a folder in its layout
-    max_pieces: int = Field(128, ge=8, le=512)  # of a text; a longer one loses its middle
-    epochs: PositiveInt = 4  # at most
+    """Its branch, tag or commit."""
+    path: Path | None = None
+    """A folder in Hugging Face's layout, in place of `name`."""
+    max_pieces: int = Field(128, ge=8, le=512)
+    """Word pieces of a text. A longer one loses its middle."""
+    epochs: PositiveInt = 4
+    """The most passes over the training rows."""
     patience: PositiveInt = 2
+    """It stops after so many epochs with no gain on the validation rows."""
     batch: PositiveInt = 16
-    learning_rate: PositiveFloat | None = None  # 1e-4 at 384 dimensions, and less for wider models
+    """Texts in a step."""
+    learning_rate: PositiveFloat | None = None
+    """AdamW's rate at its peak. Unless set, 1e-4 at 384 dimensions, and 3.5e-5 at 768."""
     device: Device = "cpu"
+    """Where it runs, always in float32."""
     backend: Backend = "tensorflow"
+    """What Keras runs on. On a TPU, JAX unless set."""
     threads: PositiveInt = 1
+    """Several are faster, but do not repeat to the bit."""
 
     _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 

@@ -26,7 +26,9 @@ class Pooled(Classifier[np.ndarray]):
 
     type: Literal["pooled"] = "pooled"
     regularisation: Regularisation = "tuned"
+    """1 / C. `tuned` chooses it on the validation rows."""
     class_weights: ClassWeights = "equal"
+    """`balanced` gives each class the same weight in the loss, and `equal` each row."""
 
     def encode(self, texts: Texts) -> np.ndarray:
         assert texts.vectors

@@ -67,9 +67,13 @@ class Embedding(Component, ABC):
     reads_raw: ClassVar[bool] = False
     corpus_settings: ClassVar[frozenset[str]] = frozenset()  # those that a corpus may overrule
 
-    set_a: str = ""  # the recipe that `set-a` means in a table; the paper's best, unless set
-    replicates: PositiveInt | None = None  # the study's, unless set
-    threads: PositiveInt = 1  # several are faster, but not repeatable to the bit
+    set_a: str = ""
+    """The recipe that `set-a` means in a table. Unless set, the first paper's best for the
+    model."""
+    replicates: PositiveInt | None = None
+    """How often it is trained, each time with another seed. Unless set, the study's number."""
+    threads: PositiveInt = 1
+    """Several are faster, but do not repeat to the bit."""
 
     @property
     @abstractmethod

@@ -52,7 +52,8 @@ class PublishedVectors(PretrainedVectors):
 
 class VectorFile(PretrainedVectors):
     type: Literal["vectors"]
-    path: Path  # word2vec (text or binary), GloVe or fastText (.vec or .bin)
+    path: Path
+    """A file of word2vec (text or binary), GloVe, or fastText (`.vec` or `.bin`)."""
 
     @property
     def origin(self) -> Path:

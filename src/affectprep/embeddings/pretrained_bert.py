@@ -32,11 +32,16 @@ class PretrainedBert(Neural, Pretrained):
     reads_raw = True
 
     type: Literal["pretrained-bert"]
-    name: str = ""  # on Hugging Face...
+    name: str = ""
+    """A model on Hugging Face."""
     revision: str = "main"
-    path: Path | None = None  # ...or a folder in its layout
-    dimensions: PositiveInt | None = None  # only for estimates, where they guess wrongly
+    """Its branch, tag or commit."""
+    path: Path | None = None
+    """A folder in Hugging Face's layout, in place of `name`."""
+    dimensions: PositiveInt | None = None
+    """Its width, for `plan`, if the name does not give that away."""
     feature_layers: PositiveInt = 4
+    """A piece's vector is the mean of so many of the last layers."""
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

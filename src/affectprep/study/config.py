@@ -38,22 +38,38 @@ _TYPED: dict[str, tuple[str, Callable[[], Mapping[str, type[Settings]]]]] = {
 
 class Study(Settings):
     name: Name
+    """Its results go to `results/<name>/`."""
     replicates: PositiveInt = 3
-    classifier_seeds: PositiveInt = 3  # for each embedding that is trained
-    seed: NonNegativeInt = 1  # of the first replicate; the others count up from it
-    max_tokens: PositiveInt = 400  # of a labelled text, counted before any recipe
+    """How often each embedding and classifier is trained, each time with another seed."""
+    classifier_seeds: PositiveInt = 3
+    """Classifiers on each embedding that is trained. A replicate's score is their mean."""
+    seed: NonNegativeInt = 1
+    """The seed of the first replicate. The others count up from it."""
+    max_tokens: PositiveInt = 400
+    """A labelled text is cut to so many, before any recipe."""
     store: Path = Path("results/store")
+    """The folder for all that is costly to compute. Studies may share it."""
 
     corpora: dict[Name, Corpus] = Field(default_factory=dict)
+    """Unlabelled texts, by name."""
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    """Labelled texts, by name."""
     models: dict[Name, Embedding] = Field(default_factory=dict)
+    """Embeddings, by name. The name is also the type, unless it has the key `type`."""
     classifiers: dict[Name, InstanceOf[Classifier]] = Field(default_factory=dict)
+    """Classifiers with settings of your own, named in the same way."""
     recipes: dict[Name, OwnRecipe] = Field(default_factory=dict)
+    """Your own recipes, by name."""
     factors: dict[Name, PythonFactor] = Field(default_factory=dict)
-    lists: dict[str, Path] = Field(default_factory=dict)  # for every recipe that reads them
+    """Your own factors, by name."""
+    lists: dict[str, Path] = Field(default_factory=dict)
+    """Files in place of built-in word lists, for every recipe that reads them."""
     tables: dict[Name, Table] = Field(min_length=1)
+    """Tables by name. Each name is also a target."""
     claims: dict[Name, Claim] = Field(default_factory=dict)
-    second_classifier: str = ""  # under which each claim is judged again
+    """Claims by name."""
+    second_classifier: str = ""
+    """A classifier under which each claim is judged again."""
 
     @field_validator("corpora", "datasets", mode="before")
     @classmethod

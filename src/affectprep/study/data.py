@@ -18,27 +18,45 @@ Column = Annotated[str, BeforeValidator(_number_as_text)]  # its name, or its nu
 
 
 class Corpus(Settings):
-    path: Path | None = None  # of the user's own; otherwise the name is a built-in source's
-    text: Column = ""  # the column or key, where it is not evident
-    words: PositiveInt | None = None  # read only the first documents, up to so many words
+    path: Path | None = None
+    """Your own file or folder. Without it, the name is that of a built-in corpus."""
+    text: Column = ""
+    """The column or key that holds the text, where that is not evident."""
+    words: PositiveInt | None = None
+    """Only the first documents are read, up to so many words."""
     shards: PositiveInt = 1
+    """Jobs that share the reading and the cleaning. It changes no result."""
     # On this corpus, in place of a model's own
     min_count: PositiveInt | None = None
-    window: PositiveInt | None = None  # for word2vec and fastText
+    """Each model's `min_count` on this corpus, in place of its own."""
+    window: PositiveInt | None = None
+    """word2vec's and fastText's `window` on this corpus, in place of their own."""
 
 
 class Dataset(Settings):
     path: Path | None = None
-    source: str = ""  # a built-in one, to have it under another name with other settings
+    """Your own file or folder. Without it, the name is that of a built-in dataset."""
+    source: str = ""
+    """A built-in dataset, to have it under a second name with other settings."""
     text: Column = ""
+    """The column of the texts, where that is not evident."""
     label: Column = ""
-    split: Column = ""  # a column that says train, validation or test
+    """The column of the labels, where that is not evident."""
+    split: Column = ""
+    """A column that says train, validation or test."""
     task: Task | None = None
-    folds: int | None = Field(None, ge=0, le=100)  # 0 for one split; unset, as in the papers
+    """It picks Set C. Unless set, a built-in dataset's own, or else sentiment."""
+    folds: int | None = Field(None, ge=0, le=100)
+    """0 for a single split. Folds test every row, which narrows the intervals. Unless set, as in
+    the papers."""
     test: float = Field(0.2, gt=0, lt=1)
-    validation: float = Field(0.1, ge=0, lt=1)  # of what is not test
+    """The share of all rows that is tested on, in a single split."""
+    validation: float = Field(0.1, ge=0, lt=1)
+    """The share of the other rows that is kept to stop and choose on. The LSTM needs some."""
     train_rows: PositiveInt | None = None
+    """A limit on the training rows alone."""
     split_seed: NonNegativeInt = 0
+    """The seed of the split."""
 
     @model_validator(mode="after")
     def _consistent(self) -> "Dataset":
@@ -53,8 +71,11 @@ class Dataset(Settings):
 
 class OwnRecipe(Settings):
     factors: list[str]
-    options: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by factor
+    """Its factors. A recipe's name stands for that recipe's."""
+    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The options of its factors, by factor."""
     lists: dict[str, Path] = Field(default_factory=dict)
+    """Files in place of built-in word lists, by list."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,7 +85,12 @@ class OwnRecipe(Settings):
 
 class PythonFactor(Settings):
     file: Path
-    function: str = ""  # the factor's name with underscores, unless set
+    """A Python file."""
+    function: str = ""
+    """Unless set, the factor's name, with underscores."""
     after: str = "basic"
+    """The built-in factor whose place in the order it follows."""
     takes: Literal["word", "sentence"] = "word"
-    needs: tuple[Path, ...] = ()  # the modules and lists that it reads, so that editing one counts
+    """Whether the function gets a word, or a sentence's tokens."""
+    needs: tuple[Path, ...] = ()
+    """The other files and folders that it reads or imports."""

@@ -33,21 +33,33 @@ class Row(Settings):
 class Table(Settings):
     kind: str
     title: str = ""
-    optional: bool = False  # built only when it is named as a target
+    """Its title in the report."""
+    optional: bool = False
+    """Whether it is built only when it is named as a target."""
 
 
 class CellTable(Table):
     """A table whose cells are runs."""
 
-    corpus: str = ""  # the study's first, unless set
-    models: list[str] | None = None  # embedding models or linear classifiers; all, unless set
-    datasets: list[str] | None = None  # all, unless set
+    corpus: str = ""
+    """What the embeddings learn from. Unless set, the study's first corpus."""
+    models: list[str] | None = None
+    """Embeddings, and classifiers that read text, such as `ngrams`. Unless set, all under
+    `models`."""
+    datasets: list[str] | None = None
+    """Unless set, all of the study's datasets."""
     classifier: str = "lstm"
-    baseline: str = "basic"  # always a row; the others are compared with it
+    """The one that reads the embeddings: a type, or a name under `classifiers`."""
+    baseline: str = "basic"
+    """The recipe that the other rows are compared with. Beside `finetuned`, `raw` unless set."""
     metric: Metric = "weighted_f1"
+    """The score that it shows, and chooses by."""
     controls: bool = True
-    replicates: dict[Name, PositiveInt] = Field(default_factory=dict)  # by model, in this table
-    recommend: bool | None = None  # false keeps its rows out of the study's answer
+    """Whether it has the cells `control/majority`, `control/tfidf` and `<model>/random`."""
+    replicates: dict[Name, PositiveInt] = Field(default_factory=dict)
+    """Other numbers of replicates for some models, such as `{ bert: 1 }`."""
+    recommend: bool | None = None
+    """`false` keeps its rows out of the study's answer."""
 
     @abstractmethod
     def own_rows(self) -> dict[str, Row]: ...
@@ -66,8 +78,11 @@ class CellTable(Table):
 class Scores(CellTable):
     kind: Literal["scores"] = "scores"
     recipes: list[str] = Field(default_factory=list)
+    """Each makes a row in each placement."""
     placements: list[Placement] = Field(["pre"], min_length=1)
-    rows: dict[Name, Row] = Field(default_factory=dict)  # any others, by name
+    """Where the recipes go: on the corpus (pre), on the dataset (post), or on both."""
+    rows: dict[Name, Row] = Field(default_factory=dict)
+    """Any other rows by name, each with a recipe for its `corpus`, its `dataset` or both."""
 
     def own_rows(self) -> dict[str, Row]:
         return {name: Row.placed(*pair) for pair, name in self._names().items()} | self.rows
@@ -103,7 +118,9 @@ class Factorial(CellTable):
 
     kind: Literal["factorial"]
     factors: list[str] = Field(min_length=2, max_length=6)
+    """Two to six, which are tried in every combination."""
     placement: Placement = "post"
+    """Where they go."""
 
     def row_of(self, chosen: tuple[str, ...]) -> str:
         return "+".join(chosen) or self.baseline
@@ -128,13 +145,16 @@ class Sizes(Table):
     """Vocabulary and tokens under each recipe. The first recipe is 100%."""
 
     kind: Literal["sizes"]
-    texts: dict[str, list[str]]  # a corpus or dataset, and its recipes
+    texts: dict[str, list[str]]
+    """The recipes of each corpus or dataset."""
 
 
 class Datasets(Table):
     kind: Literal["datasets"]
     datasets: list[str] | None = None
-    habits: bool = False  # also count emoticons, slang, elongations and the like
+    """Unless set, all of the study's datasets."""
+    habits: bool = False
+    """Whether it also counts emoticons, slang, drawn-out words and the like."""
 
 
 class Gains(Table):
@@ -142,7 +162,9 @@ class Gains(Table):
 
     kind: Literal["gains"]
     table: str
+    """The other table."""
     row: str
+    """Its row."""
 
 
 class Categories(Table):
@@ -150,6 +172,7 @@ class Categories(Table):
 
     kind: Literal["categories"]
     table: str
+    """The other table."""
 
 
 class Probes(Table):
@@ -157,6 +180,7 @@ class Probes(Table):
 
     kind: Literal["probes"]
     tables: list[str]
+    """The tables whose vectors are probed."""
 
 
 KINDS: dict[str, type[Table]] = {
@@ -174,10 +198,15 @@ class Side(Settings):
     """The mean of some cells. Models and datasets are those that both sides have, unless set."""
 
     table: str
+    """The table of its cells."""
     rows: list[str] = Field(min_length=1)
-    minus: str = ""  # a row to subtract, which makes the side a gain
+    """The rows whose mean it is."""
+    minus: str = ""
+    """A row to subtract, which makes the side a gain."""
     models: list[str] | None = None
+    """Only these models. The other side must then name its own too."""
     tasks: list[Task] | None = None
+    """Only the datasets of these tasks. The other side must then name its own too."""
 
     @property
     def all_rows(self) -> list[str]:
@@ -197,11 +226,18 @@ class Claim(Settings):
     """That `better` scores more than `worse`, or at least less than `margin` points below it."""
 
     says: str
+    """The claim in words."""
     better: Side
+    """`table/row`, or a side with the keys below."""
     worse: Side
+    """What it is compared with, in the same form."""
     margin: float = Field(0, ge=0)
-    each: bool = False  # against each row of `worse` in turn, not against their mean
-    negligible: PositiveFloat | None = None  # points either way; unless set, the margin or 0.25
+    """With one, it claims only that `better` is less than so many points below."""
+    each: bool = False
+    """Whether it must beat each row of `worse`, and not only their mean."""
+    negligible: PositiveFloat | None = None
+    """A difference within so many points either way is negligible. Unless set, the margin, or
+    0.25."""
 
     @property
     def band(self) -> float:

@@ -28,12 +28,19 @@ class Encoder(Classifier[Any]):
     reads_raw = True
 
     type: Literal["encoder"] = "encoder"
-    name: str = DEFAULT  # on Hugging Face...
+    name: str = DEFAULT
+    """A model on Hugging Face. It stays as it was first fetched."""
     revision: str = "main"
-    path: Path | None = None  # ...or a folder in its layout
-    max_pieces: int = Field(128, ge=8)  # of a text; a longer one loses its middle
+    """Its branch, tag or commit."""
+    path: Path | None = None
+    """A folder in Hugging Face's layout, in place of `name`."""
+    max_pieces: int = Field(128, ge=8)
+    """Word pieces of a text. A longer one keeps a quarter from its start, and the rest from its
+    end."""
     regularisation: Regularisation = "tuned"
+    """1 / C. `tuned` chooses it on the validation rows."""
     class_weights: ClassWeights = "balanced"
+    """`balanced` gives each class the same weight in the loss, and `equal` each row."""
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

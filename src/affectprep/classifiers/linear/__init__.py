@@ -29,11 +29,17 @@ class Linear(Classifier[Any]):
 
     type: Literal["linear-svc", "naive-bayes", "logistic-regression"]
     regularisation: Regularisation = "tuned"
+    """1 / C, or naive Bayes's smoothing. `tuned` chooses it on the validation rows."""
     class_weights: ClassWeights = "equal"
-    word_ngrams: WordNgrams = 1  # the longest
-    character_ngrams: CharacterNgrams = 0  # the longest; the shortest has two
-    sublinear: Switch = False  # whether a term counts 1 + log(times), and not its times
-    split_raw: Switch = False  # whether `raw` text is cut at marks, and not only at spaces
+    """`balanced` gives each class the same weight in the loss, and `equal` each row."""
+    word_ngrams: WordNgrams = 1
+    """The longest n-gram of words."""
+    character_ngrams: CharacterNgrams = 0
+    """The longest n-gram of characters within a word, from 2 to 8. 0 for none."""
+    sublinear: Switch = False
+    """Whether a term counts 1 + log(times), and not its times."""
+    split_raw: Switch = False
+    """Whether `raw` text is cut at marks, and not only at spaces."""
 
     def encode(self, texts: Texts) -> Any:
         from affectprep.classifiers.linear.terms import terms_of

@@ -22,21 +22,37 @@ class LstmSettings(Classifier[Texts]):
     reads_raw = True
 
     trainer: Literal["numba", "keras"] = "numba"
-    device: Device = "cpu"  # of the Keras trainer
-    backend: Annotated[Backend | None, Added(was=None)] = None  # its model's; but JAX on a TPU
+    """`keras` is for an accelerator, or a learned mix of layers."""
+    device: Device = "cpu"
+    """Where the Keras trainer runs."""
+    backend: Annotated[Backend | None, Added(was=None)] = None
+    """What the Keras trainer runs on. Unless set, its embedding's backend, or JAX on a TPU."""
     normalise: Normalise = True
-    units: PositiveInt | None = 32  # none: 128 for two classes and 100 for more
-    pooling: Pooling = "mean-max"  # which of the states the head reads
+    """Whether the vectors are brought to one scale first."""
+    units: PositiveInt | None = 32
+    """The size of its state. With none, 128 for two classes and 100 for more."""
+    pooling: Pooling = "mean-max"
+    """Which of its states the last layer reads."""
     input_dropout: Share = 0.25
-    dropout: float = Field(0.2, ge=0, lt=1)  # of what the head reads
-    average: Share = 0.98  # the decay of the weights' moving average, per step
+    """A word loses the same values throughout a batch."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """The share that training drops of what the last layer reads."""
+    average: Share = 0.98
+    """The decay of the weights' moving average, which is what it validates and keeps."""
     batch: PositiveInt = 64
+    """Texts in a step."""
     epochs: PositiveInt = 30
-    epoch_steps: Steps = 20  # an epoch repeats few rows until it has so many steps
+    """The most passes over the training rows."""
+    epoch_steps: Steps = 20
+    """An epoch goes through few rows again until it has so many steps."""
     patience: PositiveInt = 3
+    """It stops after so many epochs with no lower loss on the validation rows."""
     min_delta: float = Field(0.0001, ge=0)
+    """A loss must be lower by this much to count."""
     learning_rate: PositiveFloat = 0.016
+    """Adam's rate."""
     threads: PositiveInt = 1
+    """Several are faster, but do not repeat to the bit."""
 
     _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 

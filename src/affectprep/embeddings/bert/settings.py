@@ -13,24 +13,43 @@ class BertSettings(LanguageModelSettings):
     version = 3
 
     layers: PositiveInt = 24
+    """Transformer blocks."""
     dimensions: PositiveInt = 1024
+    """The size of a piece's vector."""
     heads: PositiveInt = 16
+    """Heads of attention. They must divide `dimensions`."""
     vocabulary: int = Field(30_000, ge=100)
+    """The most word pieces."""
     length: int = Field(512, ge=8)
+    """Pieces in a sequence."""
     dropout: float = Field(0.1, ge=0, lt=1)
+    """The share of values that training drops."""
     masking: float = Field(0.15, gt=0, lt=1)
+    """The share of pieces that it must predict."""
     next_sentence: bool = True
+    """Whether it also learns if two sentences follow each other."""
     head_start: Annotated[bool, Added(was=False)] = False
-    negatives: Annotated[PositiveInt | None, Added(was=None)] = None  # to sample the softmax
+    """Whether it starts out knowing the pieces' frequencies, and looking at their neighbours."""
+    negatives: Annotated[PositiveInt | None, Added(was=None)] = None
+    """Pieces that the softmax is estimated from. Unless set, it is computed whole."""
     batch: PositiveInt = 256
-    accumulate: Annotated[PositiveInt, Added(was=1)] = 1  # parts of a batch, to save memory
-    tokens: PositiveInt = 1_000_000 * 256 * 512  # the budget, in word pieces
+    """Sequences in a step."""
+    accumulate: Annotated[PositiveInt, Added(was=1)] = 1
+    """A batch is gone through in so many parts, to save memory."""
+    tokens: PositiveInt = 1_000_000 * 256 * 512
+    """The budget of its training, in word pieces."""
     learning_rate: PositiveFloat = 1e-4
-    warmup: float = Field(0.01, ge=0, lt=1)  # as a share of the steps
+    """AdamW's rate at its peak."""
+    warmup: float = Field(0.01, ge=0, lt=1)
+    """The share of the steps in which the rate rises. It then falls to zero."""
     weight_decay: float = Field(0.01, ge=0)
-    feature_layers: PositiveInt = 4  # the last ones, averaged
-    first_layer: float = Field(0, ge=0, lt=1)  # the share of a piece's own vector in its features
-    checkpoint_every: PositiveInt = 1000  # steps
+    """AdamW's decay of the weights."""
+    feature_layers: PositiveInt = 4
+    """A piece's vector is the mean of so many of the last layers."""
+    first_layer: float = Field(0, ge=0, lt=1)
+    """The share of a piece's own vector, which knows no context, in its features."""
+    checkpoint_every: PositiveInt = 1000
+    """The most steps between two checkpoints."""
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:

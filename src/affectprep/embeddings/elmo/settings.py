@@ -14,26 +14,46 @@ class ElmoSettings(LanguageModelSettings):
     corpus_settings = frozenset({"min_count"})
 
     characters: int = Field(50, ge=8)
+    """A word is cut to so many bytes, with a mark at each end."""
     character_dimensions: PositiveInt = 16
+    """The size of a byte's vector."""
     filters: list[PositiveInt] = Field(
         [32, 32, 64, 128, 256, 512, 1024], min_length=1, max_length=8
-    )  # of width 1, 2, ...
+    )
+    """How many convolutions have the width 1, 2, and so on."""
     highways: NonNegativeInt = 2
+    """Highway layers over the convolutions."""
     layers: PositiveInt = 2
+    """LSTMs in each direction."""
     cells: PositiveInt = 4096
+    """The cells of each LSTM."""
     projection: PositiveInt = 512
+    """The width of an LSTM's input and output."""
     negatives: PositiveInt = 8192
+    """Words that the softmax is estimated from."""
     min_count: PositiveInt = 3
+    """A word that occurs less often is predicted only as unknown."""
     max_vocabulary: int = Field(793_471, ge=4)
+    """The most words in the softmax."""
     dropout: float = Field(0.1, ge=0, lt=1)
+    """The share of values that training drops."""
     learning_rate: PositiveFloat = 0.2
+    """AdaGrad's rate."""
     unroll: PositiveInt = 20
+    """Tokens of each row in a step."""
     batch: PositiveInt = 128
+    """Rows in a step."""
     epochs: PositiveFloat = 10
-    tokens: PositiveInt | None = None  # a budget in place of epochs, equal for every recipe
+    """Passes over the corpus."""
+    tokens: PositiveInt | None = None
+    """A budget in place of `epochs`, which is then equal for every recipe."""
     mix: Literal["average", "learned"] = "average"
-    first_layer: float | None = Field(None, ge=0, lt=1)  # its share of the average, if not equal
-    checkpoint_every: PositiveInt = 1000  # steps
+    """Whether its layers are averaged, or the classifier learns their weights."""
+    first_layer: float | None = Field(None, ge=0, lt=1)
+    """The share of the first layer, which knows no context, in that average. Unless set, all are
+    equal."""
+    checkpoint_every: PositiveInt = 1000
+    """The most steps between two checkpoints."""
 
     @model_validator(mode="after")
     def _one_way_to_mix(self) -> Self:

@@ -15,14 +15,23 @@ class GloveSettings(Trained):
     corpus_settings = frozenset({"min_count"})
 
     backend: Literal["numba", "glove-python"] = "numba"
+    """Our own trainer, or that of the extra `glove-python`."""
     dimensions: PositiveInt = 300
+    """The size of a word's vector."""
     window: int = Field(10, ge=1, le=20)
+    """The most words on either side that count as a word's context."""
     min_count: PositiveInt = 5
+    """A word that occurs less often gets no vector."""
     epochs: PositiveInt = 100
+    """Passes over the co-occurrences."""
     learning_rate: PositiveFloat = 0.05
+    """AdaGrad's rate."""
     x_max: PositiveFloat = 100
+    """A pair that co-occurs so often has full weight."""
     alpha: PositiveFloat = 0.75
-    memory_mb: PositiveInt = 1024  # for co-occurrences; what is more waits on disk
+    """The power by which a rarer pair's weight falls."""
+    memory_mb: PositiveInt = 1024
+    """Memory for co-occurrences. Those that do not fit wait on disk."""
 
     @property
     def width(self) -> int:

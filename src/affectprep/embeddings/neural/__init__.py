@@ -22,10 +22,14 @@ READING = {"mix", "feature_layers", "first_layer"}
 class Neural(Embedding):
     usage = Embedding.usage | READING | {"max_features_gb", "checkpoint_every"}
 
-    backend: Backend = "tensorflow"  # but JAX on a TPU
+    backend: Backend = "tensorflow"
+    """What Keras runs on. On a TPU, JAX unless set."""
     device: Device = "cpu"
+    """Where it runs. A device that is absent is an error."""
     devices: PositiveInt = 1
-    max_features_gb: float = Field(16, ge=0)  # a dataset with more features has them streamed
+    """How many share a batch."""
+    max_features_gb: float = Field(16, ge=0)
+    """A dataset's features are stored up to this size. Larger ones are computed for each batch."""
 
     _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 
@@ -82,7 +86,7 @@ class Neural(Embedding):
 
     @property
     def flops_a_token(self) -> float:
-        """In training."""
+        """The share of values that training drops."""
         return 6 * (self.parameters + self.overhead)
 
     @property

@@ -15,6 +15,7 @@ def skipgram(dimensions: int) -> Word2Vec:
 
 class LanguageModelSettings(Neural, Trained):
     from_skipgram: Annotated[bool, Added(was=False)] = False
+    """Whether its words' vectors come from skip-gram on the same corpus, and stay fixed."""
 
     @property
     def overhead(self) -> float:

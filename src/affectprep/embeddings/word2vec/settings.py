@@ -22,14 +22,22 @@ class Word2VecSettings(Trained):
     corpus_settings = frozenset({"min_count", "window"})
 
     backend: Annotated[Literal["gensim", "numba"], Added(was="gensim")] = "numba"
+    """Our own trainer, or gensim's."""
     dimensions: PositiveInt = 300
+    """The size of a word's vector."""
     window: PositiveInt = 5
+    """The most words on either side that count as a word's context."""
     min_count: PositiveInt = 5
+    """A word that occurs less often gets no vector of its own."""
     epochs: PositiveInt = 5
+    """Passes over the corpus."""
     negatives: PositiveInt = 5
+    """Noise words for each true word."""
     learning_rate: Annotated[PositiveFloat, Added(was=0.025)] = 0.025
+    """The rate at the start. It falls evenly to 1/250 of that."""
     # Words with more than this share of the tokens are thinned out. 0 keeps all.
     subsample: Annotated[float, Field(ge=0, lt=1), Added(was=0.001)] = 0.001
+    """Words that make up well over this share of the corpus are thinned out. 0 keeps all."""
 
     @property
     def last_rate(self) -> float:
@@ -70,8 +78,11 @@ class Word2VecSettings(Trained):
 
 class FastTextSettings(Word2VecSettings):
     min_n: PositiveInt = 3
+    """The shortest n-gram of characters."""
     max_n: PositiveInt = 3
+    """The longest n-gram of characters."""
     buckets: PositiveInt = 2_000_000
+    """The n-grams are hashed to at most so many vectors."""
 
     @model_validator(mode="after")
     def _gensim_survives(self) -> Self:
