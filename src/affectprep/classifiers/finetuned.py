@@ -6,13 +6,14 @@ import os
 from functools import lru_cache
 from math import ceil
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from affectprep.classifiers.base import Classifier, Fitted, Fold, Size, Texts, Weights
+from affectprep.classifiers.base import Fitted, Fold, Size, Texts, Weights
 from affectprep.classifiers.linear.tuning import soft_f1
+from affectprep.classifiers.pretrained import OnPretrained
 from affectprep.costs import Cost
 from affectprep.embeddings import transformers
 from affectprep.embeddings.pretrained_bert import PretrainedBert
@@ -27,18 +28,13 @@ BUCKET = 8  # lengths are rounded up to this, so that few shapes are compiled
 SORTED_TOGETHER = 8  # batches, whose texts are grouped by length to save padding
 
 
-class FineTuned(Classifier[Texts]):
+class FineTuned(OnPretrained[Texts]):
     seeded = True
-    reads_raw = True
     usual_baseline = "raw"
 
     type: Literal["finetuned"] = "finetuned"
     name: str = DEFAULT
     """A BERT, DistilBERT or RoBERTa on Hugging Face."""
-    revision: str = "main"
-    """Its branch, tag or commit."""
-    path: Path | None = None
-    """A folder in Hugging Face's layout, in place of `name`."""
     max_pieces: int = Field(128, ge=8, le=512)
     """Word pieces of a text. A longer one loses its middle."""
     epochs: PositiveInt = 4
@@ -58,12 +54,6 @@ class FineTuned(Classifier[Texts]):
 
     _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 
-    @model_validator(mode="after")
-    def _one_origin(self) -> Self:
-        if self.path and self.name != DEFAULT:
-            raise ValueError("give either a `name` or a `path`")
-        return self
-
     @property
     def starts_from(self) -> PretrainedBert:
         origin: Any = {"path": self.path} if self.path else {"name": self.name}
@@ -82,12 +72,6 @@ class FineTuned(Classifier[Texts]):
     @property
     def hardware(self) -> tuple[str, int]:
         return self.device, self.threads
-
-    def identity(self) -> dict[str, Any]:
-        """The model's own files stand for where it is from."""
-        return {
-            k: v for k, v in super().identity().items() if k not in ("name", "revision", "path")
-        }
 
     def start_process(self) -> None:
         os.environ["KERAS_BACKEND"] = self.backend

@@ -1,12 +1,12 @@
 """SVMs on the vectors of a pretrained sentence encoder, alone or beside n-grams."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from affectprep.classifiers.base import Classifier, Fitted, Fold, Size, Texts, Weights
+from affectprep.classifiers.base import Fitted, Fold, Size, Texts, Weights
 from affectprep.classifiers.linear import Ngrams
 from affectprep.classifiers.linear.tuning import (
     ClassWeights,
@@ -16,6 +16,7 @@ from affectprep.classifiers.linear.tuning import (
     SideBySide,
     decide,
 )
+from affectprep.classifiers.pretrained import OnPretrained
 from affectprep.costs import Cost
 from affectprep.sources.records import Hub
 
@@ -23,17 +24,11 @@ DEFAULT = "intfloat/e5-small-v2"  # see docs/benchmarks.md
 PIECES_A_SECOND = 8500  # of that model
 
 
-class Encoder(Classifier[Any]):
+class Encoder(OnPretrained[Any]):
     seeded = False
-    reads_raw = True
 
     type: Literal["encoder"] = "encoder"
     name: str = DEFAULT
-    """A model on Hugging Face. It stays as it was first fetched."""
-    revision: str = "main"
-    """Its branch, tag or commit."""
-    path: Path | None = None
-    """A folder in Hugging Face's layout, in place of `name`."""
     max_pieces: int = Field(128, ge=8)
     """Word pieces of a text. A longer one keeps a quarter from its start, and the rest from its
     end."""
@@ -42,21 +37,9 @@ class Encoder(Classifier[Any]):
     class_weights: ClassWeights = "balanced"
     """`balanced` gives each class the same weight in the loss, and `equal` each row."""
 
-    @model_validator(mode="after")
-    def _one_origin(self) -> Self:
-        if self.path and self.name != DEFAULT:
-            raise ValueError("give either a `name` or a `path`")
-        return self
-
     @property
     def encoder(self) -> Path | Hub:
         return self.path or Hub(self.name, self.revision, as_encoder=True)
-
-    def identity(self) -> dict[str, Any]:
-        """The encoder's own files stand for where it is from."""
-        return {
-            k: v for k, v in super().identity().items() if k not in ("name", "revision", "path")
-        }
 
     def encode(self, texts: Texts) -> Any:
         return self._vectors(texts)
