@@ -20,7 +20,7 @@ rule cell:
 rule table:
     """Write a table, or a model's part of one, as Markdown, CSV and LaTeX."""
     input:
-        lambda wildcards: study.plan.table_needs(wildcards.table.replace("/", ":")),
+        study.table_needs,
     output:
         study.folder / "tables/{table}.md",
         report(study.folder / "tables/{table}.csv", category="Tables"),

@@ -115,6 +115,10 @@ class Workflow:
             )
         return self._reached[entry.path]
 
+    def table_needs(self, wildcards: Any) -> list[str]:
+        """A model's part of a table is `table5/cbow` as a file, and `table5:cbow` as a target."""
+        return self.plan.table_needs(wildcards.table.replace("/", ":"))
+
     def target_files(self, target: str) -> Any:
         return lambda wildcards: self.plan.table_needs(target) + self.plan.table_files(target)
 
