@@ -9,6 +9,10 @@ classifier_seeds: 2
 corpora:
   news-sample: { words: 10000000, shards: 3 }
   wikipedia-sample: { words: 10000000, shards: 3, window: 10 }
+  # Half of each, so that these three differ only in size.
+  small-mix: { sources: &both [wikipedia-sample, news-sample], words: 2500000, window: 10 }
+  medium-mix: { sources: *both, words: 10000000, shards: 3, window: 10 }
+  large-mix: { sources: *both, words: 40000000, shards: 6, window: 10 }
 
 datasets:
   imdb: &capped { train_rows: 8000 }
@@ -74,6 +78,7 @@ classifiers:
   tuned-svc: { type: linear-svc }
   tuned-bayes: { type: naive-bayes }
   tuned-logistic: { type: logistic-regression }
+  lstm-paper: { units: 32, learning_rate: 0.004 } # at the paper's 128 units it would add ten core-hours
   encoder: { name: sentence-transformers/all-MiniLM-L6-v2 } # the model that `finetuned` starts from
 
 tables:
@@ -221,6 +226,28 @@ tables:
     # Every factor also splits the text into tokens, which is all that tweet-basic does.
     recipes: [tweet-basic, basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
     placements: [post]
+  steps:
+    title: Each step's effect, by task and by kind of model
+    kind: tasks
+    groups:
+      n-grams: encoders:ngrams
+      LSTM on word vectors: encoders:skipgram
+      sentence encoder: encoders:encoder
+      fine-tuned transformer: encoders:finetuned
+  placements:
+    title: Set A in each placement, by task
+    kind: tasks
+    groups:
+      word vectors: { table: table7, models: [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove] }
+      ELMo and BERT: { table: table7, models: [elmo, bert] }
+  small-corpus: { <<: *table7, title: Table 7 on 2.5 M words, corpus: small-mix, models: [skipgram] }
+  medium-corpus: { <<: *table7, title: Table 7 on 10 M words, corpus: medium-mix, models: [skipgram] }
+  large-corpus: { <<: *table7, title: Table 7 on 40 M words, corpus: large-mix, models: [skipgram] }
+  corpus-size:
+    title: Whether Set A's effects shrink or grow with the corpus
+    kind: tasks
+    groups: { 2.5 M words: small-corpus, 10 M words: medium-corpus, 40 M words: large-corpus }
+    trend: true
   vectors:
     title: Word similarity, and whether happy is nearer to joy than to sad
     kind: probes
@@ -232,6 +259,9 @@ tables:
     models: [cbow]
     datasets: *nine
     classifier: authors
+
+second_classifier: lstm-paper
+second_tables: [table7, table5:cbow]
 
 # Each is one contrast, over the datasets and models that its two sides share.
 claims:

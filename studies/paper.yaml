@@ -8,6 +8,10 @@ classifier_seeds: 2
 corpora:
   news: { shards: 4, min_count: 5, window: 5 }
   wikipedia: { shards: 32, min_count: 100, window: 10 }
+  # Half of each, so that these three differ only in size.
+  small-mix: { sources: &both [wikipedia, news], words: 10000000, window: 10 }
+  medium-mix: { sources: *both, words: 40000000, shards: 3, window: 10 }
+  large-mix: { sources: *both, words: 160000000, shards: 6, window: 10 }
 
 datasets:
   imdb:
@@ -186,6 +190,28 @@ tables:
     # Every factor also splits the text into tokens, which is all that tweet-basic does.
     recipes: [tweet-basic, basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]
     placements: [post]
+  steps:
+    title: Each step's effect, by task and by kind of model
+    kind: tasks
+    groups:
+      n-grams: encoders:ngrams
+      LSTM on word vectors: encoders:skipgram
+      sentence encoder: encoders:encoder
+      fine-tuned transformer: encoders:finetuned
+  placements:
+    title: Set A in each placement, by task
+    kind: tasks
+    groups:
+      word vectors: { table: table7, models: [cbow, skipgram, fasttext-cbow, fasttext-skipgram, glove] }
+      ELMo and BERT: { table: table7, models: [elmo, bert] }
+  small-corpus: { <<: *table7, title: Table 7 on 10 M words, corpus: small-mix, models: [skipgram] }
+  medium-corpus: { <<: *table7, title: Table 7 on 40 M words, corpus: medium-mix, models: [skipgram] }
+  large-corpus: { <<: *table7, title: Table 7 on 160 M words, corpus: large-mix, models: [skipgram] }
+  corpus-size:
+    title: Whether Set A's effects shrink or grow with the corpus
+    kind: tasks
+    groups: { 10 M words: small-corpus, 40 M words: medium-corpus, 160 M words: large-corpus }
+    trend: true
   vectors:
     title: Word similarity, and whether happy is nearer to joy than to sad
     kind: probes
@@ -197,6 +223,9 @@ tables:
     models: [cbow]
     datasets: *nine
     classifier: authors
+
+second_classifier: lstm-paper
+second_tables: [table7, table5:cbow]
 
 # Each is one contrast, over the datasets and models that its two sides share.
 claims:

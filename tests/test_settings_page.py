@@ -36,6 +36,8 @@ SECTIONS = [
     ("### `sizes`", tables.Sizes, tables.Table),
     ("### `datasets`", tables.Datasets, tables.Table),
     ("### `gains`", tables.Gains, tables.Table),
+    ("### `tasks`", tables.Tasks, tables.Table),
+    ("### A part of a table\n\n`table5` and `table5:cbow` are short for these.", tables.Part, None),
     ("### `categories`", tables.Categories, tables.Table),
     ("### `probes`", tables.Probes, tables.Table),
     ("## A claim", tables.Claim, None),

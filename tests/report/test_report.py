@@ -34,6 +34,7 @@ EVERY_KIND = {
     "sizes": {"kind": "sizes", "texts": {"forum": ["basic", "neg"], "reviews": ["basic", "neg"]}},
     "sets": {"kind": "datasets", "habits": True},
     "gains": {"kind": "gains", "table": "main", "row": "post"},
+    "tasks": {"kind": "tasks", "groups": {HOSTILE: "main", "again": "main:cbow"}, "trend": True},
     "grades": {"kind": "categories", "table": "linear"},
     "vectors": {"kind": "probes", "tables": ["main"]},
 }
@@ -77,7 +78,7 @@ def test_every_kind_of_table_before_and_after_it_is_run(finished):
     write_report(results)
     assert {path.name for path in Path("results/tiny/figures").glob("*.pdf")} == {
         f"{name}.pdf"
-        for name in ("claims", "main-effects", "linear-effects", "mixed-effects", "sizes", "gains")
+        for name in "claims main-effects linear-effects mixed-effects sizes gains tasks".split()
     }
 
 
@@ -138,7 +139,10 @@ def test_the_sizes_name_every_departure(tmp_path, monkeypatch):
     }
     assert "pooling mean-max" in rows["lstm"][0]
     assert "pooling last" in rows["lstm"][1]
-    assert rows["cbow on wikipedia-sample"][0] == "dimensions 100, window 10"
+    assert rows["cbow on wikipedia-sample"] == [  # the paper's window there is 10 too
+        "replicates 5, dimensions 100, min_count 5",
+        "dimensions 300, min_count 100",
+    ]
     assert rows["tuned-svc"] == ["the same", "the same"]
 
 

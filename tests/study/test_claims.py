@@ -8,7 +8,7 @@ import pytest
 from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Sample
 from affectprep.report.answer import on_claims
-from affectprep.report.outputs import write_claims
+from affectprep.report.outputs import grids, write_claims
 from affectprep.study.claims import judge
 from affectprep.study.config import read_config
 from affectprep.study.plan import Plan
@@ -65,7 +65,7 @@ def test_verdicts_follow_the_planted_scores():
     }
     assert {name: found[name].verdict for name in expected} == expected
     assert found["pre-beats-post"].estimate.value == pytest.approx(-2, abs=0.05)
-    assert found["pre-beats-post"].left_out == {"elmo": "one replicate", "bert": "one replicate"}
+    assert found["set-b-beats-set-a"].left_out == {"elmo": "one replicate", "bert": "one replicate"}
     assert found["b-with-c-is-best"].against == "post"
 
 
@@ -85,7 +85,7 @@ def test_a_model_with_a_missing_cell_or_a_weak_embedding_is_left_out_by_name():
         )
 
     found = verdicts(score)["pre-beats-post"]
-    assert found.models == ["skipgram", "fasttext-cbow", "fasttext-skipgram"]
+    assert found.models == ["skipgram", "fasttext-cbow", "fasttext-skipgram", "elmo", "bert"]
     assert (found.left_out["glove"], found.left_out["cbow"]) == (
         "not run",
         "not clearly better than random vectors",
@@ -119,7 +119,7 @@ def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
     def score(cell):
         return (cell.row == "pre") * (-2 if cell.classifier == "lstm-paper" else 2)
 
-    results = Planted(score, second_classifier="lstm-paper")
+    results = Planted(score, second_tables=[])
     found = {verdict.name: verdict for verdict in judge(results)}
     assert (found["set-a-helps"].verdict, found["set-a-helps"].second.verdict) == (
         "supported",
@@ -132,11 +132,43 @@ def test_a_second_classifier_judges_each_claim_again_and_a_dispute_is_told():
     assert "Set A on the corpus beats basic: supported above, but contradicted under" in said
 
 
+def test_a_second_classifier_runs_the_named_tables_whole_and_judges_only_their_claims():
+    results = Planted(lambda cell: 0)
+    twins = {name for name in results.study.tables if name.endswith("-lstm-paper")}
+    assert twins == {"table5-lstm-paper", "table7-lstm-paper"}
+    assert results.cell("table5-lstm-paper", "cbow", "all-stop", "alm").classifier == "lstm-paper"
+    found = {verdict.name: verdict.second for verdict in judge(results)}
+    assert found["neg-is-best"].models == ["cbow"]
+    assert found["wikipedia-beats-news"] is None
+
+
+def test_gains_by_task_and_their_trend_follow_the_planted_scores():
+    gains = {"small-corpus": 3, "medium-corpus": 2, "large-corpus": 0.5}
+
+    def score(cell):
+        is_emotion = cell.dataset in ("alm", "isear", "ssec")
+        return gains[cell.table] if is_emotion and cell.row == "post" else 0
+
+    (grid,) = grids(Planted(score, noise=0.01), "corpus-size")
+    found = {tuple(row[:3]): round(row[3].number, 1) for row in grid.rows}
+    assert len(found) == 4 * 3 * 4
+    assert {key: gain for key, gain in found.items() if gain and key[0] != "all datasets"} == {
+        ("emotion", "post", "2.5 M words"): 3,
+        ("emotion", "post", "10 M words"): 2,
+        ("emotion", "post", "40 M words"): 0.5,
+        ("emotion", "post", "40 M words minus 2.5 M words"): -2.5,
+    }
+    assert found["all datasets", "post", "2.5 M words"] == 1
+
+
 def test_a_second_classifier_is_not_asked_about_what_it_replaces():
     news = {"says": "", "better": "table5/basic", "worse": "table6/basic"}
     post = {"says": "", "better": "table9/post", "worse": "table9/basic"}
     found = verdicts(
-        lambda cell: 0, second_classifier="ngrams", claims={"news": news, "post": post}
+        lambda cell: 0,
+        second_classifier="ngrams",
+        second_tables=[],
+        claims={"news": news, "post": post},
     )
     assert [verdict.second is None for verdict in found.values()] == [True, False]
 

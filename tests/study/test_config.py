@@ -57,6 +57,18 @@ from tests import tiny
             {"claims__post-helps__worse": {"table": "main", "rows": ["basic"], "models": ["cbow"]}},
             "only one side has `models`",
         ),
+        ({"corpora__mix": {"sources": ["news", "wiki"], "words": 9}}, "unknown corpus 'wiki'"),
+        ({"corpora__mix": {"sources": ["news", "wikipedia"]}}, "`sources` needs `words`"),
+        ({"second_tables": ["main"]}, "need a `second_classifier`"),
+        ({"tables__b": {"kind": "tasks", "groups": {"a": "main:glove"}}}, "unknown model 'glove'"),
+        ({"tables__b": {"kind": "tasks", "groups": {"a": "main"}, "trend": True}}, "two groups"),
+        (
+            {
+                "tables__b": {"metric": "accuracy"},
+                "tables__c": {"kind": "tasks", "groups": {"a": "main", "b": "b"}},
+            },
+            "the same datasets and metric",
+        ),
         ({"tables__main__optional": True}, "main is optional"),
         (
             {"tables__b": {"metric": "accuracy"}, "claims__post-helps__worse": "b/basic"},

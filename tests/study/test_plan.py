@@ -6,6 +6,8 @@ import pytest
 import yaml
 
 from affectprep.report import published
+from affectprep.sources import reading
+from affectprep.sources.raw import read_documents
 from affectprep.store.entry import ancestry
 from affectprep.study.ledger import Ledger
 from affectprep.study.plan import Plan
@@ -137,7 +139,7 @@ def test_laptop_has_papers_tables_and_claims(paper):
 
 def test_a_tables_own_replicates_hold_in_its_parts_and_its_twin():
     study = yaml.safe_load((tiny.ROOT / "studies/laptop.yaml").read_text())
-    plan = Plan.of(study | {"second_classifier": "lstm-paper"})
+    plan = Plan.of(study | {"second_tables": []})
 
     def seeds(within, table, model):
         return len({run.seed for run in within.cell(f"{table}/{model}/all/alm").runs})
@@ -145,6 +147,20 @@ def test_a_tables_own_replicates_hold_in_its_parts_and_its_twin():
     for model, count in {"bert": 1, "cbow": 5}.items():
         assert seeds(plan.part(f"table6:{model}"), "table6", model) == count
         assert seeds(plan, "table6-lstm-paper", model) == count
+
+
+def test_a_mixed_corpus_alternates_equal_shares_of_its_sources(project, monkeypatch):
+    documents = {"news": ["a b"] * 50, "wikipedia": ["c d e f"] * 50}
+    monkeypatch.setattr(reading, "read", lambda source, folder: documents[source.name])
+
+    def mixed(*names):
+        study = tiny.config(corpora__forum={"sources": names, "words": 16})
+        return Plan.of(study).entries.text("corpus", "forum")
+
+    (folder := project / "mixed").mkdir()
+    mixed("news", "wikipedia").build(folder, 1)
+    assert list(read_documents(folder)) == ["a b", "a b", "c d e f"] * 2
+    assert mixed("news", "wikipedia").digest != mixed("news", "nltk-text").digest
 
 
 def test_features_are_kept_where_they_fit_and_streamed_where_not(paper):

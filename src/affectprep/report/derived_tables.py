@@ -1,9 +1,11 @@
-"""The tables that are computed from other cells: effects, gains and grades."""
+"""The tables that are computed from other cells: effects, gains, gains by task, and grades."""
+
+from itertools import chain
 
 import numpy as np
 
 from affectprep.evaluation import categories
-from affectprep.evaluation.comparisons import Estimate, mean
+from affectprep.evaluation.comparisons import Estimate, Sample, mean
 from affectprep.evaluation.factorial import effects
 from affectprep.report.grid import MISSING, Grid, Item, number
 from affectprep.report.score_tables import UNADJUSTED, interval_columns, scores
@@ -94,6 +96,60 @@ def gains(results: Results, name: str, table: tables.Gains) -> list[Grid]:
             ],
         )
     ]
+
+
+def tasks(results: Results, name: str, table: tables.Tasks) -> list[Grid]:
+    found = gains_by_task(results, table)
+    if table.trend:
+        first, last = next(iter(table.groups)), next(reversed(table.groups))
+        for task, groups in found.items():
+            found[task][f"{last} minus {first}"] = {
+                row: gain - before if gain and (before := groups[first].get(row)) else None
+                for row, gain in groups[last].items()
+            }
+    rows: list[list[Item]] = [
+        [task, row, group, *interval_columns(gain.estimate() if (gain := gains[row]) else None)]
+        for task, groups in found.items()
+        for row in dict.fromkeys(row for gains in groups.values() for row in gains)
+        for group, gains in groups.items()
+        if row in gains
+    ]
+    notes = [
+        f"{group} is the gain over {results.study.cell_table(part.table).baseline} in {part.table},"
+        f" under {', '.join(results.study.models_in(part))}."
+        for group, part in table.groups.items()
+    ]
+    header = ["task", "row", "group", "gain", "low", "high"]
+    return [Grid(table.title or name, header, rows, 3, [" ".join(notes), UNADJUSTED])]
+
+
+def gains_by_task(
+    results: Results, table: tables.Tasks
+) -> dict[str, dict[str, dict[str, Sample | None]]]:
+    """By task, group and row."""
+    study = results.study
+    datasets = study.datasets_of(study.cell_table(next(iter(table.groups.values())).table))
+    by_task: dict[str, list[str]] = {}
+    for dataset in datasets:
+        by_task.setdefault(study.task(dataset), []).append(dataset)
+    if len(by_task) > 1:
+        by_task[ALL] = datasets
+    return {
+        task: {group: _gains_of(results, part, names) for group, part in table.groups.items()}
+        for task, names in by_task.items()
+    }
+
+
+def _gains_of(results: Results, part: tables.Part, datasets: list[str]) -> dict[str, Sample | None]:
+    """Of each row that all of its models can take."""
+    models, name = results.study.models_in(part), part.table
+    bases = [results.samples(name, [m], [results.baseline(name, m)], datasets) for m in models]
+    found = {}
+    for row in results.study.cell_table(name).own_rows():
+        if all(results.cell(name, model, row, datasets[0]) for model in models):
+            ours = results.samples(name, models, [row], datasets)
+            found[row] = mean(ours) - mean(list(chain(*bases))) if ours and all(bases) else None
+    return found
 
 
 def grades(results: Results, name: str, table: tables.Categories) -> list[Grid]:

@@ -1,11 +1,13 @@
 """The figures, sized for a paper's page."""
 
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 from textwrap import fill
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from affectprep.evaluation.comparisons import Estimate
@@ -18,6 +20,10 @@ from affectprep.study.results import Results
 from affectprep.study.tables import CONTROLS, RANDOM
 
 COLOURS = {1: BLUE, 0: GREY, -1: ORANGE}
+GROUP_STYLES: list[dict[str, Any]] = [
+    {"fmt": marker, "color": colour}
+    for marker, colour in zip("osD^v", [BLUE, ORANGE, "#1b9e77", "black", "#984ea3"], strict=True)
+]
 WIDTH = 7.0  # inches
 STYLE: Any = {
     "font.size": 8,
@@ -56,6 +62,9 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
                 panels[f"{model}\n{dataset}"] = {" × ".join(term): e for term, e in effects.items()}
         if panels:
             yield f"{name}-effects", forest(panels, "Effect (points, with 95% interval)")
+    elif isinstance(table, tables.Tasks):
+        if figure := by_task(results, name, table):
+            yield name, figure
     elif isinstance(table, tables.Gains | tables.Sizes):
         by_text = isinstance(table, tables.Sizes)
         if figure := bars(grid, [[4], [2]] if by_text else [[2, 3], [4]], by_text):
@@ -113,7 +122,6 @@ def forest(
     )
     grid = figure.subplots(lines, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, (title, panel) in zip(grid, panels.items(), strict=False):
-        axes.axvline(0, color="black", linewidth=0.6)
         for name, estimate in panel.items():
             y = rows.index(name)
             if estimate is None:
@@ -147,17 +155,66 @@ def forest(
                 color=COLOURS[sign],
                 mfc=COLOURS[sign] if sign else "white",
             )
-        axes.set_title(title)
-        axes.set_yticks(range(len(rows)), labels)
-        axes.set_ylim(len(rows) - 0.4, -0.6)
-        axes.tick_params(axis="y", length=0)
-        axes.tick_params(labelbottom=True)
-        axes.grid(axis="y", color="#ececec", linewidth=0.6)
-        axes.spines["left"].set_visible(False)
+        _frame(axes, title, labels)
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
     figure.supxlabel(label, size=8)
     return figure
+
+
+def by_task(results: Results, name: str, table: tables.Tasks) -> Figure | None:
+    """A panel for each task, in which each row has a point for each group."""
+    found = derived_tables.gains_by_task(results, table)
+    found.pop(derived_tables.ALL, None)
+    points = [
+        (task, group, row, gain.estimate())
+        for task, groups in found.items()
+        for group, gains in groups.items()
+        for row, gain in gains.items()
+        if gain
+    ]
+    if not points:
+        return None
+    rows = list(dict.fromkeys(row for _, _, row, _ in points))
+    groups = [group for group in table.groups if any(point[1] == group for point in points)]
+    styles = dict(zip(groups, cycle(GROUP_STYLES), strict=False))
+    height = max(0.34, 0.1 + 0.1 * len(groups))
+    figure = Figure((WIDTH, 1 + height * len(rows)), layout="constrained")
+    line = figure.subplots(1, len(found), sharex=True, sharey=True, squeeze=False)[0]
+    panels, handles = dict(zip(found, line, strict=True)), {}
+    for task, group, row, gain in points:
+        handles[group] = panels[task].errorbar(
+            gain.value,
+            rows.index(row) + 0.7 * ((groups.index(group) + 0.5) / len(groups) - 0.5),
+            xerr=gain.margin if gain.has_interval else None,
+            ms=3.5,
+            lw=1,
+            **styles[group],
+        )
+    names = _row_labels(results, name)
+    for task, axes in panels.items():
+        _frame(axes, task, [fill(names.get(row, row), 30) for row in rows])
+    figure.legend(
+        [handles[group] for group in groups],
+        groups,
+        loc="outside upper right",
+        ncols=4,
+        frameon=False,
+    )
+    figure.supxlabel("Mean gain (points, with 95% interval)", size=8)
+    return figure
+
+
+def _frame(axes: Axes, title: str, labels: list[str]) -> None:
+    """For a panel with a line for each label."""
+    axes.axvline(0, color="black", linewidth=0.6, zorder=1.9)  # behind the points
+    axes.set_title(title)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.tick_params(labelbottom=True)
+    axes.grid(axis="y", color="#ececec", linewidth=0.6)
+    axes.spines["left"].set_visible(False)
 
 
 def heat_map(results: Results, name: str, table: tables.Scores) -> Figure | None:

@@ -16,6 +16,7 @@ BUILDERS: dict[str, Callable[[Results, str, Any], list[Grid]]] = {
     "scores": score_tables.scores,
     "factorial": derived_tables.factorial,
     "gains": derived_tables.gains,
+    "tasks": derived_tables.tasks,
     "categories": derived_tables.grades,
     "sizes": text_tables.sizes,
     "datasets": text_tables.datasets,

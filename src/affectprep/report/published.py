@@ -1,6 +1,7 @@
 """What the papers print, to show beside our own figures."""
 
 import csv
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,11 +41,17 @@ def facts(section: str, study: Study, name: str) -> dict[str, Any]:
 
 
 def original(study: Study, name: str) -> str:
-    """The paper's source for which this one stands. A user's own file stands for none."""
-    if study.corpus(name).path or study.dataset(name).path:
+    """The paper's source for which this one stands. A file or a mixture stands for none."""
+    if study.corpus(name).path or study.corpus(name).sources or study.dataset(name).path:
         return "own"
     name = study.dataset(name).source or name
     return (sources()[name].stands_for or name) if name else ""
+
+
+def corpus_settings(study: Study, corpus: str, keys: Iterable[str]) -> dict[str, Any]:
+    """What the paper gives its models on the corpus that this one stands for."""
+    theirs = _paper().study.corpus(original(study, corpus))
+    return theirs.model_dump(include=set(keys), exclude_none=True)
 
 
 @cache

@@ -33,7 +33,9 @@ def _rows(results: Results) -> Iterator[list[Item]]:
         theirs = published.facts("sizes", study, name).get("basic")
         yield [name, size, f"{theirs[1]} tokens" if theirs else ""]
     for name, corpus in dict.fromkeys((cell.model, cell.corpus) for cell in cells if cell.corpus):
-        yield [f"{name} on {corpus}", *_differences(results.plan.entries.model_on(name, corpus))]
+        model = results.plan.entries.model_on(name, corpus)
+        there = published.corpus_settings(study, corpus, model.corpus_settings)
+        yield [f"{name} on {corpus}", *_differences(model, **there)]
     for name in dict.fromkeys(cell.classifier for cell in cells if cell.model != CONTROL):
         yield [name, *_differences(study.classifier(name))]
     for name in dict.fromkeys(cell.dataset for cell in cells):
@@ -62,10 +64,10 @@ def _corpus_size(results: Results, name: str) -> str:
     return f"{sum(r['tokens'] for r in shards if r):,} tokens" if all(shards) else "missing"
 
 
-def _differences(ours: Any) -> list[str]:
+def _differences(ours: Any, **theirs: Any) -> list[str]:
     """The settings that are not the papers' or the defaults, and then those."""
     usual = default_classifier("lstm-paper") if ours.type == "lstm" else type(ours)(type=ours.type)
-    defaults = dict(usual) | {"type": ours.type}
+    defaults = dict(usual) | {"type": ours.type} | theirs
     changed = [key for key, value in ours if value != defaults[key] and key not in LEFT_OUT]
     return [
         ", ".join(f"{key} {values[key]}" for key in changed if values[key] is not None)

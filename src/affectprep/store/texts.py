@@ -1,5 +1,6 @@
 """The stages from a file to raw text, and to a dataset's splits."""
 
+import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -116,6 +117,40 @@ class RawText(Entry):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Mixture(RawText):
+    """A corpus of several built-in ones, with equally many of the first words of each."""
+
+    parts: tuple[Download, ...]
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"parts": [part.digest for part in self.parts]}
+
+    @property
+    def name(self) -> str:
+        return readable("+".join(part.name for part in self.parts))
+
+    @property
+    def words(self) -> int:
+        return sum(min(part.words, self._share) for part in self.parts)
+
+    def verify_inputs(self) -> None:
+        for part in self.parts:
+            part.verify()
+
+    def _read_corpus(self, folder: Path) -> Facts:
+        """The parts alternate, as a model that read one of them last would lean towards it."""
+        whole = [reading.read(sources()[part.name], part.folder) for part in self.parts]
+        each = [_up_to(self._share, documents) for documents in whole]
+        documents = (document for _, document in heapq.merge(*map(_with_words_so_far, each)))
+        return {"documents": write_documents(documents, folder)}
+
+    @property
+    def _share(self) -> int:
+        assert self.first_words
+        return self.first_words // len(self.parts)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Split(Entry):
     stage, rule, version = "splits", "split", 3
 
@@ -190,3 +225,10 @@ def _up_to(words: int | None, documents: Iterable[str]) -> Iterator[str]:
         words -= len(document.split())
         if words <= 0:
             return
+
+
+def _with_words_so_far(documents: Iterable[str]) -> Iterator[tuple[int, str]]:
+    words = 0
+    for document in documents:
+        words += len(document.split())
+        yield words, document

@@ -33,8 +33,8 @@ def checked(study: Study) -> Study:
     for section, kind in (("corpora", "corpus"), ("datasets", "dataset")):
         for name, settings in getattr(study, section).items():
             with _within(section):
-                if not settings.path:
-                    _require(kind, getattr(settings, "source", "") or name, names_of(kind))
+                for source in settings.built_in(name):
+                    _require(kind, source, names_of(kind))
     for name, model in study.models.items():
         with _within(f"models.{name}"):
             cookbook.recipe(model.set_a or model.best_set_a)
@@ -49,6 +49,11 @@ def checked(study: Study) -> Study:
     for name, claim in study.claims.items():
         with _within(f"claims.{name}"):
             _check_claim(study, claim)
+    with _within("second_tables"):
+        if study.second_tables and not study.second_classifier:
+            raise UserError("they need a `second_classifier`.")
+        for part in study.second_tables:
+            _check_part(study, part)
     if not study.second_classifier:
         return study
     with _within("second_classifier"):
@@ -110,11 +115,28 @@ def _check_table(study: Study, table: tables.Table) -> None:
                 study.cookbook.recipe(recipe)
     elif isinstance(table, tables.Gains):
         _require("row", table.row, study.cell_table(table.table).all_rows())
+    elif isinstance(table, tables.Tasks):
+        _check_tasks(study, table)
     elif isinstance(table, tables.Categories):
         study.cell_table(table.table)
     elif isinstance(table, tables.Probes):
         for name in table.tables:
             study.cell_table(name)
+
+
+def _check_tasks(study: Study, table: tables.Tasks) -> None:
+    for part in table.groups.values():
+        _check_part(study, part)
+    sources = [study.cell_table(part.table) for part in table.groups.values()]
+    if len({(source.metric, *sorted(study.datasets_of(source))) for source in sources}) > 1:
+        raise UserError("its groups' tables need the same datasets and metric.")
+    if table.trend and len(sources) < 2:
+        raise UserError("a trend needs two groups.")
+
+
+def _check_part(study: Study, part: tables.Part) -> None:
+    for model in study.models_in(part):
+        _require("model", model, study.models_of(study.cell_table(part.table)))
 
 
 def _check_cells(study: Study, table: tables.CellTable, corpora: list[str]) -> None:

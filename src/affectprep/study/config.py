@@ -24,7 +24,7 @@ from affectprep.settings import Name, Settings
 from affectprep.sources.records import sources
 from affectprep.study.cookbook import Cookbook
 from affectprep.study.data import Corpus, Dataset, OwnRecipe, PythonFactor
-from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Table
+from affectprep.study.tables import KINDS, CellTable, Claim, Datasets, Part, Table
 from affectprep.text.descriptions import TOKENS
 from affectprep.text.recipes import Recipe
 
@@ -70,6 +70,8 @@ class Study(Settings):
     """Claims by name."""
     second_classifier: str = ""
     """A classifier under which each claim is judged again."""
+    second_tables: list[Part] = Field(default_factory=list)
+    """The parts of tables that it runs. Unless set, the rows that the claims need."""
 
     @field_validator("corpora", "datasets", mode="before")
     @classmethod
@@ -131,6 +133,9 @@ class Study(Settings):
 
     def corpus_of(self, table: CellTable) -> str:
         return table.corpus or next(iter(self.corpora), "")
+
+    def models_in(self, part: Part) -> list[str]:
+        return part.models or self.models_of(self.cell_table(part.table))
 
     def models_of(self, table: CellTable) -> list[str]:
         return list(dict.fromkeys(self.models if table.models is None else table.models))

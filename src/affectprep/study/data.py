@@ -20,6 +20,8 @@ Column = Annotated[str, BeforeValidator(_number_as_text)]  # its name, or its nu
 class Corpus(Settings):
     path: Path | None = None
     """Your own file or folder. Without it, the name is that of a built-in corpus."""
+    sources: tuple[str, ...] = ()
+    """Built-in corpora to make it of. Each gives an equal share of its `words`."""
     text: Column = ""
     """The column or key that holds the text, where that is not evident."""
     words: PositiveInt | None = None
@@ -31,6 +33,20 @@ class Corpus(Settings):
     """Each model's `min_count` on this corpus, in place of its own."""
     window: PositiveInt | None = None
     """word2vec's and fastText's `window` on this corpus, in place of their own."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Corpus":
+        if self.sources and self.path:
+            raise ValueError("give either a `path` or `sources`")
+        if self.sources and not self.words:
+            raise ValueError("`sources` needs `words`, which they share")
+        if len(set(self.sources)) < len(self.sources):
+            raise ValueError("a source is named twice")
+        return self
+
+    def built_in(self, name: str) -> tuple[str, ...]:
+        """The sources that it is read from."""
+        return () if self.path else self.sources or (name,)
 
 
 class Dataset(Settings):
@@ -67,6 +83,10 @@ class Dataset(Settings):
         if not self.path and (self.text or self.label or self.split):
             raise ValueError("`text`, `label` and `split` name the columns of a file at `path`")
         return self
+
+    def built_in(self, name: str) -> tuple[str, ...]:
+        """The source that it is read from, if any."""
+        return () if self.path else (self.source or name,)
 
 
 class OwnRecipe(Settings):

@@ -20,7 +20,7 @@ from affectprep.store.embeddings import (
     Vectors,
 )
 from affectprep.store.runs import Run
-from affectprep.store.texts import RawText, Split
+from affectprep.store.texts import Mixture, RawText, Split
 from affectprep.store.tokens import Annotation, Cleaned, Description, Measure
 from affectprep.study.config import Study
 from affectprep.text.recipes import Recipe
@@ -63,14 +63,17 @@ class Entries:
     @once
     def text(self, kind: str, name: str) -> RawText:
         given = self.study.corpus(name) if kind == "corpus" else self.study.dataset(name)
-        return RawText(
-            is_corpus=kind == "corpus",
-            columns=given.model_dump(include={"text", "label", "split"}),
-            first_words=getattr(given, "words", None),
-            **self._own(given.path)
-            if given.path
-            else {"source": self.source(getattr(given, "source", "") or name)},
-        )
+        settings: dict[str, Any] = {
+            "is_corpus": kind == "corpus",
+            "columns": given.model_dump(include={"text", "label", "split"}),
+            "first_words": getattr(given, "words", None),
+        }
+        if given.path:
+            return RawText(**settings, **self._own(given.path))
+        parts = tuple(map(self.source, given.built_in(name)))
+        if len(parts) > 1:
+            return Mixture(**settings, parts=parts)
+        return RawText(**settings, source=parts[0])
 
     @once
     def splits(self, dataset: str) -> Split:

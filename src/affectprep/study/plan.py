@@ -78,7 +78,12 @@ class Plan:
         table = self.study.cell_table(name)
         own = {"models": [model], "replicates": table.replicates_of([model])}
         narrowed = table.model_copy(update=own | {"title": f"{table.title or name}: {model}"})
-        alone = {"tables": {name: narrowed}, "claims": {}, "second_classifier": ""}
+        alone = {
+            "tables": {name: narrowed},
+            "claims": {},
+            "second_classifier": "",
+            "second_tables": [],
+        }
         return Plan(self.study.model_copy(update=alone))
 
     def table_needs(self, table: str) -> list[str]:
@@ -100,6 +105,11 @@ class Plan:
         """Those that a table shows, or is computed from. A model's part has the controls too."""
         name, _, model = target.partition(":")
         table = self.study.tables[name]
+        if isinstance(table, tables.Tasks):
+            parts = table.groups.values()
+            models = {(part.table, model) for part in parts for model in self.study.models_in(part)}
+            cells = [cell for cell in self.cells.values() if (cell.table, cell.model) in models]
+            return [cell for cell in cells if cell.row != RANDOM]
         source = table.table if isinstance(table, tables.Gains | tables.Categories) else name
         cells = [cell for cell in self.cells.values() if cell.table == source]
         if isinstance(table, tables.Gains):

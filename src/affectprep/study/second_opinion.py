@@ -28,8 +28,10 @@ def _is_about_what_it_replaces(study: Study, claim: Claim) -> bool:
 
 
 def with_twin_tables(study: Study) -> Study:
-    """A twin has only the rows that the claims need."""
-    rows: dict[str, list[str]] = {}
+    """A twin has only the rows that the claims need, unless it was asked for by name."""
+    rows = {
+        part.table: list(study.cell_table(part.table).own_rows()) for part in study.second_tables
+    }
     for name in twin_claims(study):
         for side in (study.claims[name].better, study.claims[name].worse):
             rows.setdefault(side.table, []).extend(side.all_rows)
@@ -41,7 +43,7 @@ def with_twin_tables(study: Study) -> Study:
 
 def _twin(study: Study, name: str, rows: list[str]) -> Scores:
     table = study.cell_table(name)
-    models = _twin_models(study, study.models_of(table))
+    models = _twin_models(study, _asked(study, name, study.models_of(table)))
     return Scores(
         title=f"{table.title or name}, under {study.second_classifier}",
         models=models,
@@ -56,7 +58,8 @@ def _twin(study: Study, name: str, rows: list[str]) -> Scores:
 
 def _twin_side(study: Study, side: Side) -> Side | None:
     table = study.cell_table(side.table)
-    models = side.models or study.models_of(table)
+    if not (models := _asked(study, side.table, side.models or study.models_of(table))):
+        return None
     twins = _twin_models(study, models)
     if _reads_vectors(study):
         applies = bool(twins) and table.classifier != study.second_classifier
@@ -65,6 +68,13 @@ def _twin_side(study: Study, side: Side) -> Side | None:
         applies = twins != models and all(map(_needs_no_embedding, rows))
     changes = {"table": _twin_name(study, side.table), "models": side.models and twins}
     return side.model_copy(update=changes) if applies else None
+
+
+def _asked(study: Study, table: str, models: list[str]) -> list[str]:
+    """Those of a table's models that the second classifier is to run."""
+    parts = [part for part in study.second_tables if part.table == table]
+    named = {model for part in parts for model in study.models_in(part)}
+    return [model for model in models if model in named or not study.second_tables]
 
 
 def _needs_no_embedding(row: Row | None) -> bool:

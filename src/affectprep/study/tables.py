@@ -167,6 +167,34 @@ class Gains(Table):
     """Its row."""
 
 
+class Part(Settings):
+    """A table, or some models' part of one."""
+
+    table: str
+    """The table."""
+    models: list[str] | None = Field(None, min_length=1)
+    """Only these of its models."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_target(cls, data: Any) -> Any:
+        """`table5`, or `table5:cbow`"""
+        if isinstance(data, str):
+            table, _, model = data.partition(":")
+            return {"table": table, "models": [model] if model else None}
+        return data
+
+
+class Tasks(Table):
+    """The gain of other tables' rows for each task, on average over its datasets."""
+
+    kind: Literal["tasks"]
+    groups: dict[str, Part] = Field(min_length=1)
+    """Parts of tables, each under a name to show. A group's gain is the mean over its models."""
+    trend: bool = False
+    """Whether it also shows the last group's gain minus the first's."""
+
+
 class Categories(Table):
     """The second paper's five grades, for the rows of another table."""
 
@@ -189,6 +217,7 @@ KINDS: dict[str, type[Table]] = {
     "sizes": Sizes,
     "datasets": Datasets,
     "gains": Gains,
+    "tasks": Tasks,
     "categories": Categories,
     "probes": Probes,
 }
