@@ -181,6 +181,10 @@ tables:
       all-post: { dataset: all }
       stop-post: { dataset: stop }
       pos-post: { dataset: pos }
+  deletions-by-task:
+    title: The same, by task
+    kind: tasks
+    groups: { word vectors: deletions }
   encoders:
     title: The main factors on the labelled data, from n-grams to a fine-tuned transformer
     corpus: wikipedia
