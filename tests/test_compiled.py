@@ -69,7 +69,8 @@ def test_the_kernels_are_right_and_within_bounds_on_each_processor(processor):
     tests = [
         "tests/test_simd.py::test_each_operation_equals_numpys",
         "tests/embeddings/test_kernels.py",
-        "tests/classifiers/test_lstm.py::test_small_products_equal_numpys",
+        "tests/classifiers/test_lstm.py::test_products_equal_numpys",
+        "tests/classifiers/test_lstm.py::test_it_learns_repeats_by_seed_and_restores_the_best_epoch",
     ]
     options = ["-q", "-p", "no:cacheprovider"]
     python("-m", "pytest", *options, *tests, folder=ROOT, NUMBA_BOUNDSCHECK="1", **processor)

@@ -15,7 +15,6 @@ one multiply-add. A comparison gives 1 in the lanes where it holds, and 0 in the
 
 import operator
 from collections.abc import Callable
-from math import prod
 from typing import Any
 
 import numba
@@ -24,7 +23,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
 
 
 def _lanes() -> int:
@@ -48,10 +54,15 @@ def padded(columns: int) -> int:
     return -(-columns // LANES) * LANES
 
 
+@register_jitable
 def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
     """From the start of a cache line. NumPy's start within one, and wide registers straddle two."""
-    room = np.zeros(prod(shape) + LINE, np.float32)
-    return room[-(room.ctypes.data // 4) % LINE :][: prod(shape)].reshape(shape)
+    size = 1
+    for length in shape:
+        size *= length
+    room = np.zeros(size + LINE, np.float32)
+    first = -(np.intp(room.ctypes.data) // 4) % LINE
+    return room[first : first + size].reshape(shape)
 
 
 # ---- The type ----

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from affectprep.classifiers.base import Fold
-from affectprep.classifiers.lstm import Authors, Lstm, PaperLstm, padding, small_products
+from affectprep.classifiers.lstm import Authors, Lstm, PaperLstm, padding, products
 from affectprep.classifiers.lstm import training as lstm
 from affectprep.classifiers.lstm.normalising import Normalised, measure
 from affectprep.embeddings.token_vectors import (
@@ -42,9 +42,9 @@ def words_of(inputs):
     return at_spaces([" ".join(f"w{number}" for number in text) for text in each])
 
 
-def trainers(classes, *names, pooling="mean-max"):
+def trainers(classes, *names, pooling="mean-max", units=12):
     each = [
-        Lstm(trainer=name, units=12, dropout=0, pooling=pooling, learning_rate=0.001)
+        Lstm(trainer=name, units=units, dropout=0, pooling=pooling, learning_rate=0.001)
         for name in names
     ]
     weights = lstm.initial_weights(each[0], (10,), classes, seed=0)
@@ -52,11 +52,11 @@ def trainers(classes, *names, pooling="mean-max"):
 
 
 @pytest.mark.parametrize("pooling", ["last", "mean-max"])
-@pytest.mark.parametrize("classes", [2, 5])
-def test_the_trainers_agree_on_outputs_gradients_and_updates(classes, pooling):
+@pytest.mark.parametrize(("classes", "units"), [(2, 32), (5, 21)])
+def test_the_trainers_agree_on_outputs_gradients_and_updates(classes, units, pooling):
     import tensorflow as tf
 
-    ours, theirs = trainers(classes, "numba", "keras", pooling=pooling)
+    ours, theirs = trainers(classes, "numba", "keras", pooling=pooling, units=units)
     for lengths in (RAGGED, [1, 1, 1], [1]):
         batch, labels = (
             texts(lengths).batch(np.arange(len(lengths))),
@@ -150,8 +150,13 @@ def test_normalised_vectors_are_the_same_whatever_their_lengths(shape):
     inputs, rows = texts([20] * 50, shape), np.arange(50)
     lengths = np.random.default_rng(1).uniform(0.1, 9, (31, *shape[:-1], 1)).astype(np.float32)
     given = inputs.table.copy()
+    each_word = replace(inputs, ids=np.arange(30), starts=np.arange(30), lengths=np.ones(30, int))
     plain, stretched = (
-        Normalised(vectors, measure(vectors, words_of(inputs), rows, 0)).batch(rows).table
+        Normalised(
+            replace(each_word, table=vectors.table), measure(vectors, words_of(inputs), rows, 0)
+        )
+        .batch(np.arange(30))
+        .table
         for vectors in (inputs, replace(inputs, table=inputs.table * lengths))
     )
     unit = given[1:-1] / np.linalg.norm(given[1:-1], axis=-1, keepdims=True)
@@ -233,12 +238,21 @@ print(sorted({"numba", "tensorflow", "keras", "gensim", "sklearn"} & sys.modules
     assert tiny.command(sys.executable, "-c", script).stdout == "['numba']\n"
 
 
-@pytest.mark.parametrize("shape", [(1, 1, 1), (5, 7, 20), (6, 128, 512), (37, 400, 100)])
-def test_small_products_equal_numpys(shape):
+@pytest.mark.parametrize("shape", [(1, 1, 1), (5, 7, 20), (6, 128, 512), (137, 400, 100)])
+def test_products_equal_numpys(shape):
     rows, depth, width = shape
     rng = np.random.default_rng(0)
     left, right = rng.random((rows, depth), np.float32), rng.random((depth, width), np.float32)
-    strips = small_products.panels(right)
-    out = small_products.room_for(rows, strips)
-    small_products.multiply(left, strips, out)
-    np.testing.assert_allclose(out[:rows, :width], left @ right, rtol=1e-5)
+    product, outer = products.room_for(rows, width), products.room_for(depth, width) + 1
+    products.multiply(left, products.panels(right), product)
+    products.add_outer_products(left, product, outer)
+    np.testing.assert_allclose(product[:rows, :width], left @ right, rtol=1e-5)
+    np.testing.assert_allclose(outer[:depth, :width], 1 + left.T @ left @ right, rtol=1e-5)
+
+
+def test_a_batch_has_each_of_its_words_once():
+    inputs = texts(RAGGED)
+    batch = inputs.batch(np.array([7, 0]))
+    words = np.concatenate([inputs.ids[-41:-1], inputs.ids[:7]])
+    assert (batch.table[batch.ids] == inputs.table[words]).all()
+    assert len(batch.table) == len(set(words))

@@ -51,8 +51,19 @@ class Lookup:
 
     def batch(self, rows: np.ndarray) -> Batch:
         lengths = self.lengths[rows]
-        distinct, ids = np.unique(self.ids[ranges(self.starts[rows], lengths)], return_inverse=True)
-        return Batch(self.table[distinct].astype(np.float32, copy=False), ids, lengths)
+        distinct, ids = _numbered(
+            self.ids.take(ranges(self.starts[rows], lengths)), len(self.table)
+        )
+        return Batch(self.table.take(distinct, axis=0).astype(np.float32, copy=False), ids, lengths)
+
+
+def _numbered(values: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with its inverse, but in order of last use, which takes no sorting."""
+    places, numbers = np.arange(len(values)), np.empty(limit, np.intp)
+    numbers.put(values, places)
+    distinct = values.compress(numbers.take(values) == places)
+    numbers.put(distinct, places[: len(distinct)])
+    return distinct, numbers.take(values)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,27 @@
 """The LSTM's passes over a packed batch, in float32.
 
 Texts are sorted longest first and stored step by step: rows `starts[t]` to `starts[t + 1]` are
-step t of the texts that are still running. Nothing is padded.
+step t of the texts that are still running. No text is padded. The units fill whole vectors.
 """
+
+from typing import Any
 
 import numpy as np
 
-from affectprep.classifiers.lstm.small_products import multiply, panels, room_for
+from affectprep.classifiers.lstm.products import (
+    add_outer_products,
+    add_to,
+    multiply,
+    panels,
+    room_for,
+)
 from affectprep.compiled import inlined, kernel, sigmoid, tanh
+from affectprep.simd import LANES, LINE, aligned_zeros, load, prefetch, store
 
-f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
+f32 = np.float32
 ONE = f32(1)
 TINY = f32(1e-25)  # below this a gradient is zero; subnormal floats are many times slower
+AHEAD = 6  # tokens, by which a word's row is asked for before it is needed
 
 
 @kernel
@@ -40,47 +50,57 @@ def forward(
     bias: np.ndarray,
     gates: np.ndarray,
     cells: np.ndarray,
-    previous: np.ndarray,
+    states: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Of each text's states: the last, the sum, the maximum, and the step of that maximum.
 
-    Fills in each token's gates and cell, and the state before it.
+    Fills in each token's gates, cell and state, unless those arrays are empty.
     """
-    n = u64(len(recurrent))
-    f, g, o = n, n + n, n + n + n  # where the gates after the input gate start
-    state = np.empty((starts[1], len(recurrent)), f32)
-    cell, total = np.zeros_like(state), np.zeros_like(state)
-    top, top_step = np.full_like(state, -2), np.zeros(state.shape, np.int32)
-    strips = panels(recurrent)
-    mixed = room_for(len(state), strips)
+    texts, n = starts[1], len(recurrent)
+    each = aligned_zeros((5, texts, n))
+    state, cell, total, top, top_step = each[0], each[1], each[2], each[3], each[4]
+    top[:] = -2
+    strips, mixed = panels(recurrent), room_for(texts, 4 * n)
     for t in range(len(starts) - 1):
         start, end = starts[t], starts[t + 1]
         if t:  # the rows past these belong to shorter texts, which have ended
             multiply(state[: end - start], strips, mixed)
-        for text in range(u64(end - start)):
-            row = u64(start) + text
-            word = u64(ids[row])
-            for j in range(g):
-                gates[row, j] = sigmoid(mixed[text, j] + projected[word, j] + bias[j])
-            for j in range(g, o):
-                gates[row, j] = tanh(mixed[text, j] + projected[word, j] + bias[j])
-            for j in range(o, o + n):
-                gates[row, j] = sigmoid(mixed[text, j] + projected[word, j] + bias[j])
-            for j in range(n):
-                previous[row, j] = state[text, j]
-            for j in range(n):
-                cell[text, j] = (
-                    gates[row, f + j] * cell[text, j] + gates[row, j] * gates[row, g + j]
-                )
-                cells[row, j] = cell[text, j]
-            for j in range(n):
-                state[text, j] = gates[row, o + j] * tanh(cell[text, j])
-            for j in range(n):
-                value, best, step = state[text, j], top[text, j], top_step[text, j]
-                total[text, j] += value
-                top[text, j] = max(value, best)
-                top_step[text, j] = np.int32(t) if value > best else step
+        for row in range(start, end):
+            text, word = row - start, ids[row]
+            _ask_for(projected, ids, row + AHEAD)
+            for j in range(0, n, LANES):
+                write = sigmoid(_input(mixed, text, projected, word, bias, j))
+                keep = sigmoid(_input(mixed, text, projected, word, bias, n + j))
+                new = tanh(_input(mixed, text, projected, word, bias, 2 * n + j))
+                show = sigmoid(_input(mixed, text, projected, word, bias, 3 * n + j))
+                held = keep * load(cell, text, j) + write * new
+                shown = show * tanh(held)
+                store(cell, text, j, held)
+                store(state, text, j, shown)
+                best, step = load(top, text, j), load(top_step, text, j)
+                add_to(total, text, j, shown)
+                store(top, text, j, max(shown, best))
+                store(top_step, text, j, max(step, (best < shown) * f32(t)))
+                if len(gates):
+                    for i, gate in enumerate((write, keep, new, show)):
+                        store(gates, row, i * n + j, gate)
+                    store(cells, row, j, held)
+                    store(states, row, j, shown)
     return state, total, top, top_step
+
+
+@inlined
+def _input(
+    mixed: np.ndarray, text: int, projected: np.ndarray, word: int, bias: np.ndarray, j: int
+) -> Any:
+    return load(mixed, text, j) + load(projected, word, j) + load(bias, 0, j)
+
+
+@inlined
+def _ask_for(by_word: np.ndarray, ids: np.ndarray, row: int) -> None:
+    word = ids[max(0, min(row, len(ids) - 1))]
+    for j in range(0, by_word.shape[1], LINE):
+        prefetch(by_word, word, j)
 
 
 @kernel
@@ -94,52 +114,50 @@ def backward(
     recurrent: np.ndarray,
     gates: np.ndarray,
     cells: np.ndarray,
+    states: np.ndarray,
     d_projected: np.ndarray,
-) -> None:
-    """From the gradients of what `forward` gave. `gates` is overwritten by that of its inputs."""
-    n = u64(d_state.shape[1])
-    f, g, o = n, n + n, n + n + n
-    d_cell = np.zeros_like(d_state)
-    d_projected[:] = 0
-    strips = panels(recurrent.T)
-    mixed = room_for(len(d_state), strips)
+) -> np.ndarray:
+    """From the gradients of what `forward` gave. Adds to `d_projected`; returns `recurrent`'s."""
+    texts, n = d_state.shape
+    d_cell, d_gates = aligned_zeros((texts, n)), aligned_zeros((texts, 4 * n))
+    strips, mixed, d_recurrent = panels(recurrent.T), room_for(texts, n), room_for(n, 4 * n)
     for t in range(len(starts) - 2, -1, -1):
-        start, end = starts[t], starts[t + 1]
-        has_past = f32(t > 0)
-        for text in range(u64(end - start)):
-            row, before = u64(start) + text, u64(starts[max(t - 1, 0)]) + text
-            for j in range(n):
-                is_top = f32(top_step[text, j] == np.int32(t))
-                d_state[text, j] += d_total[text, j] + is_top * d_top[text, j]
-            for j in range(n):
-                squashed, gate, d = (
-                    tanh(cells[row, j]),
-                    gates[row, o + j],
-                    _flushed(d_state[text, j]),
+        start, end, before = starts[t], starts[t + 1], starts[max(t - 1, 0)]
+        going_on = starts[min(t + 2, len(starts) - 1)] - end  # the other texts end at this step
+        for row in range(start, end):
+            text, word = row - start, ids[row]
+            _ask_for(d_projected, ids, row + AHEAD)
+            for j in range(0, n, LANES):
+                write, keep = load(gates, row, j), load(gates, row, n + j)
+                new, show = load(gates, row, 2 * n + j), load(gates, row, 3 * n + j)
+                squashed = tanh(load(cells, row, j))
+                past = f32(t > 0) * load(cells, before + text, j)
+                d_later = load(mixed, text, j) if text < going_on else load(d_state, text, j)
+                is_top = ONE - (load(top_step, text, j) != f32(t))
+                d_shown = _flushed(d_later + load(d_total, text, j) + is_top * load(d_top, text, j))
+                d_held = _flushed(
+                    load(d_cell, text, j) + d_shown * show * (ONE - squashed * squashed)
                 )
-                d_cell[text, j] = _flushed(d_cell[text, j] + d * gate * (ONE - squashed * squashed))
-                gates[row, o + j] = d * squashed * gate * (ONE - gate)
-            for j in range(n):
-                gate, new = gates[row, j], gates[row, g + j]
-                gates[row, j] = d_cell[text, j] * new * gate * (ONE - gate)
-                gates[row, g + j] = d_cell[text, j] * gate * (ONE - new * new)
-            for j in range(n):
-                gate = gates[row, f + j]
-                d_cell[text, j] *= gate
-                gates[row, f + j] = d_cell[text, j] * has_past * cells[before, j] * (ONE - gate)
-            word = u64(ids[row])
-            for j in range(o + n):
-                d_projected[word, j] += gates[row, j]
-        if t:  # the rows past these belong to shorter texts, whose turn is yet to come
-            multiply(gates[start:end], strips, mixed)
-            for text in range(u64(end - start)):
-                for j in range(n):
-                    d_state[text, j] = mixed[text, j]
+                store(d_cell, text, j, d_held * keep)
+                d_inputs = (
+                    d_held * new * write * (ONE - write),
+                    d_held * past * keep * (ONE - keep),
+                    d_held * write * (ONE - new * new),
+                    d_shown * squashed * show * (ONE - show),
+                )
+                for i, d_input in enumerate(d_inputs):
+                    store(d_gates, text, i * n + j, d_input)
+                    add_to(d_projected, word, i * n + j, d_input)
+        if t:
+            multiply(d_gates[: end - start], strips, mixed)
+            add_outer_products(states[before : before + end - start], d_gates, d_recurrent)
+    return d_recurrent[:n]
 
 
 @inlined
-def _flushed(x: np.float32) -> np.float32:
-    return f32(0) if abs(x) < TINY else x
+def _flushed(x: Any) -> Any:
+    """Of a number or a vector."""
+    return x * (abs(x) >= TINY)
 
 
 @kernel

@@ -17,6 +17,7 @@ Steps = Annotated[PositiveInt, Added(was=1)]
 
 
 class LstmSettings(Classifier[Texts]):
+    version = 2
     seeded = True
     reads_vectors = True
     reads_raw = True
@@ -52,7 +53,7 @@ class LstmSettings(Classifier[Texts]):
     learning_rate: PositiveFloat = 0.016
     """Adam's rate."""
     threads: PositiveInt = 1
-    """Several are faster, but do not repeat to the bit."""
+    """For the Keras trainer. Several are faster, but do not repeat to the bit."""
 
     _backend = model_validator(mode="before")(with_a_backend_for_its_device)
 
