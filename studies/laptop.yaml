@@ -4,7 +4,7 @@
 name: laptop
 seed: 501 # no experiment used these seeds before the claims were fixed
 replicates: 3 # but five for the static models, which are quick
-classifier_seeds: 2
+classifier_seeds: 1 # in each replicate
 
 corpora:
   news-sample: { words: 10000000, shards: 3 }
