@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from affectprep.errors import UserError
-from affectprep.evaluation.comparisons import Sample
+from affectprep.evaluation.comparisons import Estimate, Sample
 from affectprep.report.answer import on_claims
 from affectprep.report.outputs import grids, write_claims
-from affectprep.study.claims import judge
+from affectprep.study.claims import decide, judge, weigh
 from affectprep.study.config import read_config
 from affectprep.study.plan import Plan
 from affectprep.study.recommendation import answers
 from affectprep.study.results import Results
+from affectprep.study.tables import Claim
 from tests import tiny
 
 
@@ -39,6 +40,22 @@ class Planted(Results):
 
 def verdicts(score, **options):
     return {verdict.name: verdict for verdict in judge(Planted(score, **options))}
+
+
+@pytest.mark.parametrize(
+    ("value", "row_error", "needs"),
+    [
+        (1, 0.1, "2 times the replicates"),  # the error falls to 0.43, and t rises to 2.3
+        (1, 0.59, "2 times the replicates and test rows"),
+        (0, 0.1, "50 times the replicates and test rows"),  # to show that it is negligible
+        (0.125, 0.5, "over 50 times the replicates and test rows"),
+        (2, 0.1, ""),
+    ],
+)
+def test_an_undecided_claim_says_what_would_decide_it(value, row_error, needs):
+    claim = Claim(says="A beats B", better="main/a", worse="main/b")
+    (found,) = decide([weigh("ours", claim, {"b": Estimate(value, 0.6, 1000, row_error)})])
+    assert found.needs == needs
 
 
 def test_verdicts_follow_the_planted_scores():

@@ -17,6 +17,7 @@ class Estimate:
     value: float
     error: float = nan  # standard; unknown with one replicate
     freedom: float = nan
+    row_error: float = 0  # the part that no number of replicates removes
 
     @property
     def has_interval(self) -> bool:
@@ -43,6 +44,12 @@ class Estimate:
     def detectable(self) -> float:
         """The smallest true difference that would show four times in five."""
         return self.margin + self.error * float(scipy.special.stdtrit(self.freedom, POWER))
+
+    def with_more(self, replicates: float, rows: float) -> "Estimate":
+        """What to expect from so many times the replicates and test rows, if its value holds."""
+        seeds, row_error = self.error**2 - self.row_error**2, self.row_error / sqrt(rows)
+        error = sqrt(seeds / replicates + row_error**2)
+        return Estimate(self.value, error, self.freedom * replicates, row_error)
 
     def p_value(self, null: float = 0) -> float:
         if self.error == 0:
@@ -89,7 +96,7 @@ class Sample:
         freedom = _freedom([(doubted, seed_freedom), (rows, row_freedom)])
         # Where no row differs, no resample does. By the rule of three, 3 in N still may.
         least = 150 / sum(self.rows.values()) if self.rows else 0
-        return Estimate(self.value, max(sqrt(seeds + rows), least), freedom)
+        return Estimate(self.value, max(sqrt(seeds + rows), least), freedom, max(sqrt(rows), least))
 
 
 def _freedom(parts: Sequence[tuple[float, float]]) -> float:

@@ -102,6 +102,7 @@ def claims(verdicts: list[Verdict], second: str) -> Grid:
             number(found.p_value, ".4f"),
             number(found.claim.band, "g"),
             number(found.p_negligible, ".4f"),
+            found.needs,
             *(again(found.second) if second else ()),
         ]
 
@@ -109,17 +110,20 @@ def claims(verdicts: list[Verdict], second: str) -> Grid:
         return score_tables.interval_columns(found.estimate) if found.estimate else [""] * 3
 
     def again(twin: Verdict | None) -> list[Item]:
-        return [twin.verdict, *numbers(twin)] if twin else ["does not apply", "", "", ""]
+        return [twin.verdict, *numbers(twin), twin.needs] if twin else ["does not apply", *[""] * 4]
 
     note = (
         "Each claim is one contrast, fixed beforehand. It is negligible if it lies within the band"
         " on both sides. The verdict follows the p-values, which Holm's correction adjusts for the"
-        " number of claims; the 95% intervals are not adjusted."
+        " number of claims; the 95% intervals are not adjusted. What an undecided claim needs is"
+        " the least that would decide it if its difference stayed the same."
     )
     header = ["claim", "says", "verdict", "basis", "difference", "low", "high", "adjusted p"]
-    header += ["band", "adjusted p of negligible"]
+    header += ["band", "adjusted p of negligible", "needs"]
     if second:
-        header += [f"{name} under {second}" for name in ("verdict", "difference", "low", "high")]
+        header += [
+            f"{name} under {second}" for name in ("verdict", "difference", "low", "high", "needs")
+        ]
     return Grid("The claims", header, list(map(row, verdicts)), 4, [note])
 
 

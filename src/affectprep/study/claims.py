@@ -9,6 +9,7 @@ from affectprep.study.tables import RANDOM, Claim, Side
 
 SUPPORTED, CONTRADICTED, NEGLIGIBLE = "supported", "contradicted", "negligible"
 UNDECIDED, UNTESTED = "undecided", "untested"
+MULTIPLES = 2, 3, 5, 10, 20, 50  # of a study's size, that a claim may need
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Verdict:
     leads: dict[str, Estimate] = field(default_factory=dict)  # over each rival
     models: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # models, and why
+    needs: str = ""  # to be decided
     second: "Verdict | None" = None  # under the second classifier
 
     @property
@@ -47,7 +49,12 @@ def judge(results: Results) -> list[Verdict]:
 def decide(verdicts: list[Verdict], family: int | None = None) -> list[Verdict]:
     directions = holm([1 if v.p_value is None else v.p_value for v in verdicts], family)
     bands = holm([1 if v.p_negligible is None else v.p_negligible for v in verdicts], family)
-    return list(map(_decided, verdicts, directions, bands))
+    return [
+        replace(found, needs=_needs(found, family or len(verdicts)))
+        if found.verdict == UNDECIDED
+        else found
+        for found in map(_decided, verdicts, directions, bands)
+    ]
 
 
 def _decided(found: Verdict, p_value: float, p_negligible: float) -> Verdict:
@@ -59,6 +66,24 @@ def _decided(found: Verdict, p_value: float, p_negligible: float) -> Verdict:
         against = rival if found.claim.each else ""
         return replace(found, verdict=NEGLIGIBLE, estimate=found.leads[rival], against=against)
     return found if p_value < 1 - LEVEL else replace(found, verdict=UNDECIDED)
+
+
+def _needs(found: Verdict, family: int) -> str:
+    """The least that would decide it if its differences hold, after Bonferroni's correction."""
+
+    def decides(replicates: int, rows: int) -> bool:
+        leads = {row: lead.with_more(replicates, rows) for row, lead in found.leads.items()}
+        again = weigh(found.name, found.claim, leads)
+        assert again.p_value is not None and again.p_negligible is not None
+        return family * min(again.p_value, again.p_negligible) < 1 - LEVEL
+
+    for times in MULTIPLES:
+        if decides(times, 1):
+            return f"{times} times the replicates"
+    for times in MULTIPLES:
+        if decides(times, times):
+            return f"{times} times the replicates and test rows"
+    return f"over {MULTIPLES[-1]} times the replicates and test rows"
 
 
 def weigh(name: str, claim: Claim, estimates: dict[str, Estimate]) -> Verdict:
