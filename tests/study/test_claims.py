@@ -8,6 +8,7 @@ import pytest
 from affectprep.errors import UserError
 from affectprep.evaluation.comparisons import Estimate, Sample
 from affectprep.report.answer import on_claims
+from affectprep.report.figures import by_task
 from affectprep.report.outputs import grids, write_claims
 from affectprep.study.claims import decide, judge, weigh
 from affectprep.study.config import read_config
@@ -176,6 +177,15 @@ def test_gains_by_task_and_their_trend_follow_the_planted_scores():
         ("emotion", "post", "40 M words minus 2.5 M words"): -2.5,
     }
     assert found["all datasets", "post", "2.5 M words"] == 1
+
+
+def test_the_figure_by_task_says_in_words_what_each_row_does():
+    results = Planted(lambda cell: 0)
+    results.of = lambda cell: True
+    axes = by_task(results, "steps", results.study.tables["steps"]).axes[0]
+    labels = [" ".join(label.get_text().split()) for label in axes.get_yticklabels()]
+    assert labels[0] == "tweet-basic: split into tokens, without HTML"
+    assert labels[-2] == "raw+stop: remove stop words"
 
 
 def test_a_second_classifier_is_not_asked_about_what_it_replaces():

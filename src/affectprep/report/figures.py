@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from affectprep.evaluation.comparisons import Estimate
 from affectprep.report import derived_tables, score_tables
 from affectprep.report.grid import BLUE, GREY, ORANGE, Grid, Value, mark
-from affectprep.report.words import row_in_short
+from affectprep.report.words import BASELINE, row_in_short
 from affectprep.study import tables
 from affectprep.study.claims import CONTRADICTED, SUPPORTED, Verdict
 from affectprep.study.results import Results
@@ -72,12 +72,18 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
 
 
 def _row_labels(results: Results, table: str) -> dict[str, str]:
-    """With a few words, where a row is the same for every model."""
+    """With a few words, where a row does the same under every model."""
     said: dict[str, set[str]] = {}
     for cell in results.plan.cells_of(table):
         if results.of(cell):
             said.setdefault(cell.row, set()).add(row_in_short(results.study, cell))
-    return {row: f"{row}: {min(each)}" for row, each in said.items() if len(each) == 1}
+    labels = {}
+    for row, each in said.items():
+        # A model with a corpus adds which side it is, and one row may be only its baseline.
+        shortest, *longer = sorted(each - {BASELINE} or each, key=len)
+        if all(words.startswith(f"{shortest}, on ") for words in longer):
+            labels[row] = f"{row}: {shortest}"
+    return labels
 
 
 def of_claims(verdicts: list[Verdict]) -> Figure | None:
@@ -194,6 +200,7 @@ def by_task(results: Results, name: str, table: tables.Tasks) -> Figure | None:
     names = _row_labels(results, name)
     for task, axes in panels.items():
         _frame(axes, task, [fill(names.get(row, row), 30) for row in rows])
+        axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     figure.legend(
         [handles[group] for group in groups],
         groups,

@@ -43,6 +43,7 @@ TYPES = {
     "majority": "always the commonest class",
 }
 CORPUS, DATASET = "the corpus that the vectors learn from", "the labelled texts"
+BASELINE = "the baseline"
 SHORT, LOOKED_AT = 140, 300  # characters of an example, and the texts that it is chosen among
 Sides = list[tuple[str, list[str]]]  # what gets cleaned, and by which recipe or recipes
 
@@ -104,7 +105,7 @@ def row_in_short(study: Study, cell: Cell) -> str:
         side: recipes for side, recipes in sides(study, cell, False) if recipes != [baseline]
     }
     if len(changed) != 1:
-        return "a recipe for each side" if changed else "the baseline"
+        return "a recipe for each side" if changed else BASELINE
     ((side, (name, *others)),) = changed.items()
     recipe, base = study.cookbook.recipe(name), study.cookbook.recipe(baseline)
     added = [factor for factor in recipe.ordered if factor not in base.ordered]
