@@ -94,6 +94,11 @@ def _mirrored(*devices: str) -> Any:
 def _jax(device: str, threads: int, replicas: int) -> Devices:
     import jax
 
+    if device == "cpu" and replicas > 1:
+        # A virtual device holds a thread of XLA's pool while it waits for the others. With only
+        # a thread for each core, they can wait for ever.
+        os.environ.setdefault("PJRT_NPROC", str(max(16 * replicas, os.cpu_count() or 1)))
+        jax.config.update("jax_cpu_enable_async_dispatch", False)
     with suppress(RuntimeError):  # as above
         jax.config.update("jax_platforms", {"gpu": "cuda,cpu", "tpu": "tpu,cpu"}.get(device, "cpu"))
         jax.config.update("jax_num_cpu_devices", replicas if device == "cpu" else 1)
