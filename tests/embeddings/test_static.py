@@ -187,3 +187,23 @@ def test_stemming_leaves_out_the_analogies_that_it_makes_trivial(tmp_path, lexic
     save_vectors(tmp_path, words, np.eye(6))
     found = probes(WordVectors(tmp_path), RECIPES["stem"], lexicons)
     assert (found["analogies"], found["analogies covered"]) == (None, 0)
+
+
+def test_glove_starts_again_when_an_epoch_blows_up(tmp_path, monkeypatch):
+    from affectprep.embeddings.glove import training
+
+    epoch, calls = training.epoch, []
+
+    def unlucky(state, *others):
+        calls.append(1)
+        if len(calls) == 3:
+            state[:, :, 0] *= 30
+        return epoch(state, *others)
+
+    text, options = corpus(tmp_path, DOCUMENTS), {"dimensions": 16, "epochs": 5}
+    calm = trained(tmp_path / "calm", text, "glove", **options)[1]
+    monkeypatch.setattr(training, "epoch", unlucky)
+    again = trained(tmp_path / "again", text, "glove", **options)[1]
+    assert (calm["restarts"], again["restarts"], len(calls)) == (0, 1, 8)
+    assert again["losses"] != calm["losses"]
+    assert again["losses"] == pytest.approx(calm["losses"], rel=0.2)

@@ -25,6 +25,8 @@ f32 = np.float32
 EXAMPLE = np.dtype([("word", "<i4"), ("context", "<i4"), ("target", "<f4"), ("weight", "<f4")])
 PILE = 2**18  # examples in one file, on average
 CLIP = f32(100)
+BLOWN_UP = 3  # times the loss of the epoch before
+RESTARTS = 2
 FROZEN = 1e30  # a sum of squares so large that no step is taken
 
 
@@ -41,16 +43,36 @@ def train(job: Training[GloveSettings]) -> dict[str, Any]:
             rng,
             Path(scratch),
         )
-        checkpoint, losses = Checkpoint(job.checkpoints), np.zeros(settings.epochs)
-        for number in range(checkpoint.restore_into([state, losses]), settings.epochs):
-            losses[number] = epoch(
-                state, piles, np.random.default_rng([job.seed, number]), job.threads
-            )
-            if checkpoint.is_due:
-                checkpoint.save(number + 1, [state, losses])
+        losses, restarts = _epochs(job, state, piles)
         check_converged("GloVe", losses[-1], _loss_of_zeros(piles))
     save_vectors(job.folder, words, state[:, :, 0, : settings.dimensions].sum(axis=0))
-    return {"losses": losses.tolist(), "examples": sum(size for _, size in piles)}
+    return {"losses": losses, "restarts": restarts, "examples": sum(size for _, size in piles)}
+
+
+def _epochs(
+    job: Training[GloveSettings], state: np.ndarray, piles: list[tuple[Path, int]]
+) -> tuple[list[float], int]:
+    """Their losses, and how often it started again.
+
+    At a rate that is nearly always safe, an unlucky order of examples can blow the vectors up,
+    and they never recover. Then it starts again, with other orders.
+    """
+    checkpoint = Checkpoint(job.checkpoints)
+    losses, restarts = np.zeros(job.settings.epochs), np.zeros((), int)
+    number = checkpoint.restore_into([state, losses, restarts])
+    while number < len(losses):
+        rng = np.random.default_rng([job.seed, number, int(restarts)])
+        losses[number] = epoch(state, piles, rng, job.threads)
+        if number and losses[number] > BLOWN_UP * losses[number - 1] and restarts < RESTARTS:
+            log.info("the loss has jumped, so the training starts again")
+            state[:] = initial_state(state.shape[1], job.settings, np.random.default_rng(job.seed))
+            restarts += 1
+            number = 0
+        else:
+            number += 1
+        if checkpoint.is_due:
+            checkpoint.save(number, [state, losses, restarts])
+    return losses.tolist(), int(restarts)
 
 
 def initial_state(words: int, settings: GloveSettings, rng: np.random.Generator) -> np.ndarray:
