@@ -78,7 +78,7 @@ classifiers:
   tuned-svc: { type: linear-svc }
   tuned-bayes: { type: naive-bayes }
   tuned-logistic: { type: logistic-regression }
-  lstm-paper: { units: 32, learning_rate: 0.004 } # at the paper's 128 units it would add ten core-hours
+  lstm-paper: { units: 32, learning_rate: 0.004 } # the paper's 128 units take several times as long
   encoder: { name: sentence-transformers/all-MiniLM-L6-v2 } # the model that `finetuned` starts from
 
 tables:
