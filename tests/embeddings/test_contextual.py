@@ -118,12 +118,29 @@ def test_elmo_never_sees_the_token_it_predicts():
 
     settings = Elmo(type="elmo", **SMALL["elmo"])
     reader = elmo.Features(settings, elmo.Encoder(settings), {})
-    a, b = (reader.layers([["a", "b", word, "d", "e"]]) for word in ("c", "other"))
+    a, b = (reader.mixes([["a", "b", word, "d", "e"]], np.eye(3)) for word in ("c", "other"))
     differs = np.abs(a - b)[:, -1].reshape(5, 2, -1).max(axis=-1) > 1e-6
     assert differs.T.tolist() == [
         [False, False, True, True, True],
         [True, True, True, False, False],
     ]
+
+
+@pytest.mark.parametrize(
+    ("first_layer", "shares"), [(None, [1 / 3, 1 / 3, 1 / 3]), (0.8, [0.8, 0.1, 0.1])]
+)
+def test_elmo_mixes_its_layers_in_their_shares(first_layer, shares):
+    from affectprep.embeddings.elmo import training as elmo
+
+    apart = Elmo(type="elmo", mix="learned", **SMALL["elmo"])
+    mixed = Elmo(type="elmo", first_layer=first_layer, **SMALL["elmo"])
+    encoder, texts = elmo.Encoder(apart), [["a", "b", "c"], [], ["d"]]
+    layers = elmo.Features(apart, encoder, {}).features(texts)
+    np.testing.assert_allclose(
+        elmo.Features(mixed, encoder, {}).features(texts),
+        np.average(layers, axis=1, weights=shares),
+        atol=1e-5,
+    )
 
 
 def test_bert_hides_what_it_predicts():

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from affectprep.cli.plan import estimate
@@ -11,6 +12,7 @@ from affectprep.files import read_json
 from affectprep.store.building import build
 from affectprep.study.plan import Plan
 from tests import tiny
+from tests.embeddings.test_contextual import SMALL
 from tests.tiny import planned, snakemake
 
 CELL = "results/tiny/cells/main/cbow/post/reviews.json"
@@ -174,3 +176,15 @@ def test_forked_jobs_give_what_this_process_gives(finished):
     build(run)
     assert run.repeat == 1
     assert (run.predictions().scores == forked).all()
+
+
+def test_a_fork_with_tensorflow_gives_what_this_process_gives(finished):
+    elmo = SMALL["elmo"] | {"tokens": 2000, "replicates": 1}
+    study = tiny.config(models__elmo=elmo, tables__main__models=["elmo"], claims={})
+    tiny.write_config(study)
+    done = tiny.snakemake("results/tiny/cells/main/elmo/basic/reviews.json")
+    assert "oneDNN" not in done.output
+    features = Plan.of(study).cell("main/elmo/basic/reviews").runs[0].features
+    forked = features.load().table.copy()
+    build(features)
+    np.testing.assert_allclose(features.load().table, forked, atol=2e-3)

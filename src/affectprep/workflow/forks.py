@@ -21,11 +21,12 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 class Warm:
     """A process of `affectprep.workflow.warm`. It ends when its connection does."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_keras: bool) -> None:
         self.connection, theirs = Pipe()
+        command = [sys.executable, "-P", "-m", "affectprep.workflow.warm", str(theirs.fileno())]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "affectprep.workflow.warm", str(theirs.fileno())],
+                [*command, "keras"] if with_keras else command,
                 pass_fds=[theirs.fileno()],
                 env=os.environ | ONE_THREAD,
             )
@@ -47,9 +48,12 @@ class Warm:
             return int(self.connection.recv())
 
 
+Idle = dict[bool, SimpleQueue[Warm]]  # by whether they have loaded Keras
+
+
 def use_forks(snakemake: Any, scripts: Path) -> None:
     """Only on Linux: a fork of a process with system libraries loaded is not safe on macOS."""
-    idle: SimpleQueue[Warm] = SimpleQueue()
+    idle: Idle = {False: SimpleQueue(), True: SimpleQueue()}
     for rule in snakemake.rules if sys.platform == "linux" else ():
         if (
             rule.script
@@ -58,9 +62,7 @@ def use_forks(snakemake: Any, scripts: Path) -> None:
             rule.run_func = _forking(rule.run_func, str(script), idle)
 
 
-def _forking(
-    plain: Callable[..., None], script: str, idle: SimpleQueue[Warm]
-) -> Callable[..., None]:
+def _forking(plain: Callable[..., None], script: str, idle: Idle) -> Callable[..., None]:
     from snakemake.exceptions import WorkflowError
 
     parameters = list(signature(plain).parameters)
@@ -68,19 +70,20 @@ def _forking(
     def run(*arguments: Any) -> None:
         job = SimpleNamespace(**dict(zip(parameters, arguments, strict=False)))
         entry = job.params.get("entry")
-        # Threads and Keras are set up as libraries load. Such jobs are long, and lose little.
-        if job.threads > 1 or (entry and "neural" in entry.extras):
+        with_keras = bool(entry and "neural" in entry.extras)
+        # Threads, Keras's backend and a device's drivers are all set up as the libraries load.
+        if job.threads > 1 or (with_keras and ("jax" in entry.extras or entry.device != "cpu")):
             plain(*arguments)
             return
         try:
-            warm = idle.get_nowait()
+            warm = idle[with_keras].get_nowait()
         except Empty:
-            warm = Warm()
+            warm = Warm(with_keras)
         try:
             code = warm.run(script, _for_the_script(job), job.bench_record)
         except (EOFError, ConnectionError):
             raise WorkflowError("The process that starts the jobs has ended.") from None
-        idle.put(warm)
+        idle[with_keras].put(warm)
         if code:
             raise WorkflowError(
                 f"The job was killed by signal {-code}." if code < 0 else "The job failed."

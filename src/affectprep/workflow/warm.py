@@ -14,6 +14,7 @@ import traceback
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import NoReturn
 
 LOADED = """
@@ -24,9 +25,11 @@ affectprep.workflow.jobs scipy.special
 """.split()
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, with_keras: bool) -> None:
     """Answers each job with its process's number, and later with its exit code."""
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):  # Snakemake is ending
+        if with_keras:
+            _load_keras()
         _load()
         while True:
             request = connection.recv_bytes()
@@ -43,6 +46,19 @@ def _load() -> None:
         import_module(module)
     cpu_target.target_context.refresh()  # as the first kernel that is called would
     gc.freeze()  # or each fork's collector would copy every page
+
+
+def _load_keras() -> None:
+    """TensorFlow starts its threads at its first operation, so it is still safe to fork."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    shown = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:  # its greetings would break into the progress bar
+        os.dup2(nowhere.fileno(), 2)
+    with suppress(Exception):  # the job imports them again, and so reports it
+        for module in "keras", "keras_hub":
+            import_module(module)
+    os.dup2(shown, 2)
+    os.close(shown)
 
 
 def _run(request: bytes) -> NoReturn:
@@ -65,4 +81,4 @@ def _run(request: bytes) -> NoReturn:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(int(sys.argv[1])), with_keras="keras" in sys.argv[2:])

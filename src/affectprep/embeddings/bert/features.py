@@ -11,6 +11,8 @@ from affectprep.embeddings.token_vectors import Contextual
 from affectprep.embeddings.transformers import inputs_of
 from affectprep.text.tokens import intern, offsets_of, ranges
 
+TOKENS_A_BATCH = 2048
+
 
 class Features(Contextual):
     """The mean of the last layers and of a token's pieces. A long text is read in windows.
@@ -52,7 +54,7 @@ class Features(Contextual):
         sequence = np.full(offsets[-1], self.ends[1], np.int32)
         sequence[offsets[:-1]], sequence[inner] = self.ends[0], flat
         found = np.empty((len(sequence), self.width), np.float32)
-        for places, real in in_batches(offsets, self.length):
+        for places, real in in_batches(offsets, TOKENS_A_BATCH, self.length):
             inputs = inputs_of(self.model, sequence[places], real.astype(np.int32))
             found[places[real]] = self.model.predict_on_batch(inputs)[: len(real)][real]
         return (

@@ -174,7 +174,8 @@ def _held_out_losses(
     texts = [[START, *line.split()[:200], END] for line in block.lines(block.sentences) if line]
     if not texts:
         return {}
-    top = Features(job.settings, model.encoder, vocabulary).layers(texts)[:, -1]
+    top_alone = np.eye(job.settings.layers + 1)[-1:]
+    top = Features(job.settings, model.encoder, vocabulary).mixes(texts, top_alone)[:, 0]
     ids = numbers([word for text in texts for word in text], vocabulary)
     at, half = np.flatnonzero(ids > vocabulary[END]), job.settings.projection
     states, targets = np.concatenate([top[at - 1, :half], top[at + 1, half:]]), np.tile(ids[at], 2)

@@ -86,7 +86,7 @@ class Neural(Embedding):
 
     @property
     def flops_a_token(self) -> float:
-        """The share of values that training drops."""
+        """In training, forward and back."""
         return 6 * (self.parameters + self.overhead)
 
     @property

@@ -1,14 +1,13 @@
 """Group sequences of like length, in few enough shapes that compiling them stays cheap."""
 
 from collections.abc import Iterator
+from math import ceil, log2
 
 import numpy as np
 
-TOKENS_A_BATCH = 2048
-
 
 def in_batches(
-    offsets: np.ndarray, longest: int | None = None
+    offsets: np.ndarray, tokens: int, longest: int | None = None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each batch's places among all tokens, padded with zeros on the right, and which are real."""
     sizes = np.diff(offsets)
@@ -17,14 +16,9 @@ def in_batches(
     widths = np.where((sizes <= powers * 3 // 4) & (powers > 16), powers * 3 // 4, powers)
     widths = np.minimum(widths, longest or widths)
     for width in np.unique(widths).tolist():
-        members, rows = np.flatnonzero(widths == width), max(1, TOKENS_A_BATCH // width)
+        members, rows = np.flatnonzero(widths == width), max(1, tokens // width)
         for start in range(0, len(members), rows):
             chosen = members[start : start + rows]
-            filler = (
-                0,
-                2 ** int(np.ceil(np.log2(len(chosen)))) - len(chosen)
-                if len(members) < rows
-                else rows - len(chosen),
-            )
+            filler = 0, min(rows, 2 ** ceil(log2(len(chosen)))) - len(chosen)
             real = np.arange(width) < np.pad(sizes[chosen], filler)[:, None]
             yield (np.pad(offsets[chosen], filler)[:, None] + np.arange(width)) * real, real
