@@ -10,7 +10,7 @@ With this type a kernel says so outright:
 
 Arithmetic works lane by lane, between two vectors or a vector and a number. `a * b + c` becomes
 one multiply-add. A comparison gives 1 in the lanes where it holds, and 0 in the others.
-`load` and `store` obey NUMBA_BOUNDSCHECK. This is the only module that speaks to LLVM.
+`load`, `store` and `add_to` obey NUMBA_BOUNDSCHECK. This is the only module that speaks to LLVM.
 """
 
 import operator
@@ -157,6 +157,19 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer = _pointer(context, builder, signature, arguments, LANES)
         builder.store(arguments[3], pointer, align=4)
+
+    signature = types.void(matrix, types.intp, types.intp, _VECTOR)
+    return (signature, generate) if _is_matrix(matrix) else None
+
+
+@intrinsic
+def add_to(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
+    """`matrix[row, column : column + LANES] += vector`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = _pointer(context, builder, signature, arguments, LANES)
+        sums = builder.fadd(builder.load(pointer, align=4), arguments[3], flags=_FUSED)
+        builder.store(sums, pointer, align=4)
 
     signature = types.void(matrix, types.intp, types.intp, _VECTOR)
     return (signature, generate) if _is_matrix(matrix) else None

@@ -87,6 +87,13 @@ def test_padding_and_batch_order_change_no_prediction(name):
     np.testing.assert_allclose(lstm.logits(trainer, inputs, order, batch=3), alone, atol=2e-6)
 
 
+def test_every_float16_reaches_a_batch_as_it_is():
+    table = np.arange(2**16, dtype=np.uint16).view(np.float16).reshape(-1, 2, 8)
+    batch = Lookup.of(table, np.arange(len(table)), np.array([0, len(table)])).batch(np.arange(1))
+    assert batch.table.dtype == np.float32
+    np.testing.assert_array_equal(batch.table[batch.ids], table)
+
+
 def test_an_unknown_word_takes_a_step():
     (trainer,) = trainers(2, "numba")
     inputs = Lookup.of(texts([1]).table, np.array([1, 1, 0]), np.array([0, 1, 3]))

@@ -64,7 +64,7 @@ def test_all_stop_is_explained_wherever_it_is_named(finished):
     results = run(tables={"main": STEPS})
     cell = results.plan.cell("main/cbow/all-stop/reviews")
     assert (
-        words.row_in_short(results.study, cell)
+        str(words.row_in_short(results.study, cell))
         == "5 steps, without “remove stop words”, on the labelled texts"
     )
     outputs.write_table(results, "main")

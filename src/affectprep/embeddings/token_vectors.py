@@ -54,6 +54,10 @@ class Lookup:
         distinct, ids = _numbered(
             self.ids.take(ranges(self.starts[rows], lengths)), len(self.table)
         )
+        if self.table.dtype == np.float16:
+            from affectprep.embeddings.halves import widened
+
+            return Batch(widened(self.table, distinct), ids, lengths)
         return Batch(self.table.take(distinct, axis=0).astype(np.float32, copy=False), ids, lengths)
 
 

@@ -128,7 +128,7 @@ def each_model(results: Results, answers: list[Answer]) -> Grid:
     def row(answer: Answer, found: Recommendation) -> list[Item]:
         is_rival = answer.best and found is not answer.best
         cleaning = (
-            words.row_in_short(results.study, found.advised)
+            str(words.row_in_short(results.study, found.advised))
             if found.is_recommended
             else f"only the baseline: {_baseline_in_words(results, found)}"
         )

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from affectprep.evaluation.comparisons import Estimate
 from affectprep.report import derived_tables, score_tables
 from affectprep.report.grid import BLUE, GREY, ORANGE, Grid, Value, mark
-from affectprep.report.words import BASELINE, row_in_short
+from affectprep.report.words import BASELINE, InShort, row_in_short
 from affectprep.study import tables
 from affectprep.study.claims import CONTRADICTED, SUPPORTED, Verdict
 from affectprep.study.results import Results
@@ -73,16 +73,15 @@ def of_table(results: Results, name: str, grid: Grid) -> Iterator[tuple[str, Fig
 
 def _row_labels(results: Results, table: str) -> dict[str, str]:
     """With a few words, where a row does the same under every model."""
-    said: dict[str, set[str]] = {}
+    said: dict[str, set[InShort]] = {}
     for cell in results.plan.cells_of(table):
         if results.of(cell):
             said.setdefault(cell.row, set()).add(row_in_short(results.study, cell))
     labels = {}
     for row, each in said.items():
-        # A model with a corpus adds which side it is, and one row may be only its baseline.
-        shortest, *longer = sorted(each - {BASELINE} or each, key=len)
-        if all(words.startswith(f"{shortest}, on ") for words in longer):
-            labels[row] = f"{row}: {shortest}"
+        first, *others = sorted(each - {BASELINE} or each)  # one model's baseline may be a row
+        if not others or (not first.where and all(other.what == first.what for other in others)):
+            labels[row] = f"{row}: {first}"
     return labels
 
 

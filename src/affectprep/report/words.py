@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from affectprep import extras
 from affectprep.report.grid import Grid, Item
@@ -43,7 +44,6 @@ TYPES = {
     "majority": "always the commonest class",
 }
 CORPUS, DATASET = "the corpus that the vectors learn from", "the labelled texts"
-BASELINE = "the baseline"
 SHORT, LOOKED_AT = 140, 300  # characters of an example, and the texts that it is chosen among
 Sides = list[tuple[str, list[str]]]  # what gets cleaned, and by which recipe or recipes
 
@@ -94,18 +94,30 @@ def cleaning_in_words(study: Study, cell: Cell) -> str:
     )
 
 
-def row_in_short(study: Study, cell: Cell) -> str:
+class InShort(NamedTuple):
+    what: str
+    where: str = ""  # said only of a model that has a corpus
+
+    def __str__(self) -> str:
+        return f"{self.what}, on {self.where}" if self.where else self.what
+
+
+BASELINE = InShort("the baseline")
+
+
+def row_in_short(study: Study, cell: Cell) -> InShort:
     """What it adds to the baseline, in a few words."""
     if cell.row == RANDOM:
-        return "random vectors"
+        return InShort("random vectors")
     if cell.model == CONTROL:
-        return {"majority": "the commonest class", "tfidf": "n-grams, no vectors"}[cell.row]
+        controls = {"majority": "the commonest class", "tfidf": "n-grams, no vectors"}
+        return InShort(controls[cell.row])
     baseline = study.baseline_recipe(study.cell_table(cell.table), cell.model)
     changed = {
         side: recipes for side, recipes in sides(study, cell, False) if recipes != [baseline]
     }
     if len(changed) != 1:
-        return "a recipe for each side" if changed else BASELINE
+        return InShort("a recipe for each side") if changed else BASELINE
     ((side, (name, *others)),) = changed.items()
     recipe, base = study.cookbook.recipe(name), study.cookbook.recipe(baseline)
     added = [factor for factor in recipe.ordered if factor not in base.ordered]
@@ -120,7 +132,7 @@ def row_in_short(study: Study, cell: Cell) -> str:
             f", without “{step_in_words(left_out)}”" if is_all_but else ""
         )
     where = {CORPUS: "the corpus", DATASET: "the labelled texts"}.get(side, "both")
-    return f"{what}, on {where}" if cell.corpus else what
+    return InShort(what, where if cell.corpus else "")
 
 
 def meanings(plan: Plan, cells: list[Cell], with_example: bool = False) -> Grid:

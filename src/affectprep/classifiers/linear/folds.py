@@ -14,7 +14,7 @@ from affectprep.classifiers.linear.svm import unscaled_square
 from affectprep.classifiers.linear.terms import OF_CHARACTERS, Terms
 from affectprep.classifiers.linear.tuning import ClassWeights, costs_of
 from affectprep.compiled import kernel
-from affectprep.simd import LANES, aligned_zeros, load, store
+from affectprep.simd import LANES, add_to, aligned_zeros, load, store
 
 f32, u64 = np.float32, np.uint64
 TOLERANCE = 0.05
@@ -103,7 +103,7 @@ def _tally(columns: np.ndarray, starts: np.ndarray, rows: np.ndarray, texts: np.
     for row in range(len(rows)):
         counted = load(rows, row, 0)
         for i in range(u64(starts[row]), u64(starts[row + 1])):
-            store(texts, columns[i], 0, load(texts, columns[i], 0) + counted)
+            add_to(texts, columns[i], 0, counted)
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from affectprep.compiled import inlined, kernel
-from affectprep.simd import LANES, aligned_zeros, load, spread, store, total
+from affectprep.simd import LANES, add_to, aligned_zeros, load, spread, store, total
 
 f32, u64 = np.float32, np.uint64
 MOST_PASSES = 1000
@@ -165,11 +165,11 @@ def _score(parts: tuple[Part, ...], bias: np.ndarray, row: int) -> Any:
 
 @inlined
 def _add(parts: tuple[Part, ...], bias: np.ndarray, row: int, step: Any) -> None:
-    store(bias, 0, 0, load(bias, 0, 0) + step)
+    add_to(bias, 0, 0, step)
     for data, columns, starts, _, scales, weights in parts:
         scaled = step * load(scales, row, 0)
         for i in range(u64(starts[row]), u64(starts[row + 1])):
-            store(weights, columns[i], 0, load(weights, columns[i], 0) + scaled * data[i])
+            add_to(weights, columns[i], 0, scaled * data[i])
 
 
 @inlined

@@ -10,13 +10,12 @@ import numpy as np
 
 from affectprep.classifiers.lstm.products import (
     add_outer_products,
-    add_to,
     multiply,
     panels,
     room_for,
 )
 from affectprep.compiled import inlined, kernel, sigmoid, tanh
-from affectprep.simd import LANES, LINE, aligned_zeros, load, prefetch, store
+from affectprep.simd import LANES, LINE, add_to, aligned_zeros, load, prefetch, store
 
 f32 = np.float32
 ONE = f32(1)
@@ -98,7 +97,7 @@ def _input(
 
 @inlined
 def _ask_for(by_word: np.ndarray, ids: np.ndarray, row: int) -> None:
-    word = ids[max(0, min(row, len(ids) - 1))]
+    word = ids[min(row, len(ids) - 1)]
     for j in range(0, by_word.shape[1], LINE):
         prefetch(by_word, word, j)
 

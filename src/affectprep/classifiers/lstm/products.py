@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from affectprep.compiled import inlined, kernel
-from affectprep.simd import LANES, aligned_zeros, load, spread, store
+from affectprep.simd import LANES, add_to, aligned_zeros, load, spread, store
 
 ROWS, COLUMNS = 6, 2 * LANES  # of a tile, whose twelve sums leave AVX2 just enough registers
 BLOCK = 48  # rows of a tall matrix that stay in the nearest cache while the tiles go over them
@@ -57,11 +57,6 @@ def add_outer_products(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> 
                 for i, sums in enumerate(_tile(turned, row, right, column, first, end)):
                     add_to(out, row + i, column, sums[0])
                     add_to(out, row + i, column + LANES, sums[1])
-
-
-@inlined
-def add_to(matrix: np.ndarray, row: int, column: int, vector: Any) -> None:
-    store(matrix, row, column, load(matrix, row, column) + vector)
 
 
 @inlined

@@ -25,7 +25,17 @@ from affectprep.embeddings.word2vec.tiles import (
     score,
     use_own_copies,
 )
-from affectprep.simd import LANES, aligned_zeros, counting, load, padded, prefetch, spread, store
+from affectprep.simd import (
+    LANES,
+    add_to,
+    aligned_zeros,
+    counting,
+    load,
+    padded,
+    prefetch,
+    spread,
+    store,
+)
 
 f32, u64 = np.float32, np.uint64  # an unsigned index needs no test for being negative
 STRETCH = 32  # tokens that see the input rows as they were before any of them
@@ -159,10 +169,10 @@ def _note_changes(windows: Windows, room: Room, start: int, origin: int) -> None
         first, centre, end = _bounds(windows, start + i, origin)
         for column in range(0, jumps.shape[1], LANES):
             change = load(room.hidden, i, column)
-            store(jumps, first, column, load(jumps, first, column) + change)
-            store(jumps, centre, column, load(jumps, centre, column) - change)
-            store(jumps, centre + 1, column, load(jumps, centre + 1, column) + change)
-            store(jumps, end, column, load(jumps, end, column) - change)
+            add_to(jumps, first, column, change)
+            add_to(jumps, centre, column, 0 - change)
+            add_to(jumps, centre + 1, column, change)
+            add_to(jumps, end, column, 0 - change)
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 
 from affectprep.compiled import inlined, sigmoid
 from affectprep.embeddings.word2vec.parts import Parts
-from affectprep.simd import LANES, LINE, load, prefetch, spread, store, store_totals
+from affectprep.simd import LANES, LINE, add_to, load, prefetch, spread, store, store_totals
 
 u64 = np.uint64  # an unsigned index needs no test for being negative
 Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
@@ -114,7 +114,7 @@ def add_to_parts(
     for k in range(parts.offsets[u64(first)], parts.offsets[u64(end)]):
         row, token = parts.rows[k], parts.tokens[k] - first
         for column in range(0, inputs.shape[1], LANES):
-            store(inputs, row, column, load(inputs, row, column) + load(changes, token, column))
+            add_to(inputs, row, column, load(changes, token, column))
 
 
 @inlined
