@@ -55,7 +55,7 @@ class Lookup:
             self.ids.take(ranges(self.starts[rows], lengths)), len(self.table)
         )
         if self.table.dtype == np.float16:
-            from affectprep.embeddings.halves import widened
+            from affectprep.embeddings.neural.halves import widened
 
             return Batch(widened(self.table, distinct), ids, lengths)
         return Batch(self.table.take(distinct, axis=0).astype(np.float32, copy=False), ids, lengths)

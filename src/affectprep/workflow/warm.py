@@ -20,8 +20,8 @@ from typing import NoReturn
 LOADED = """
 affectprep.classifiers.linear.svm affectprep.classifiers.linear.tfidf
 affectprep.classifiers.lstm.normalising affectprep.classifiers.lstm.numba_trainer
-affectprep.classifiers.lstm.training affectprep.embeddings.halves affectprep.evaluation.bootstrap
-affectprep.report.writing affectprep.workflow.jobs scipy.special
+affectprep.classifiers.lstm.training affectprep.embeddings.neural.halves
+affectprep.evaluation.bootstrap affectprep.report.writing affectprep.workflow.jobs scipy.special
 """.split()
 
 
