@@ -12,6 +12,7 @@ from tests import tiny, tiny_encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of processes compiles us
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())  # tests change folder

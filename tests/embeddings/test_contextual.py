@@ -219,8 +219,15 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
     assert Checkpoint(tmp_path / "another-digest").restore() == (0, [])
 
 
-@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
-@pytest.mark.parametrize("kind", SMALL)
+@pytest.mark.parametrize(
+    ("kind", "backend"),
+    [
+        ("elmo", "tensorflow"),
+        ("bert", "jax"),
+        pytest.param("elmo", "jax", marks=pytest.mark.faults),
+        pytest.param("bert", "tensorflow", marks=pytest.mark.faults),
+    ],
+)
 def test_it_trains_on_two_virtual_devices(tmp_path, kind, backend):
     script = f"""
 import keras

@@ -87,6 +87,9 @@ def test_a_study_on_a_cluster_equals_the_local_one_though_a_job_is_cancelled(
     assert int(second["MinMemoryNode"][:-1]) > 1.4 * int(first["MinMemoryNode"][:-1])
     assert {(job["Partition"], "gres" in job["TRES"]) for job in submitted} == {("cpu", False)}
     assert sum("cell" in job.get("Comment", "") for job in submitted) == 1  # both in one group
+    rules = {job.get("Comment", "").partition("_wildcards")[0] for job in submitted}
+    assert "rule_embed" in rules
+    assert not rules & {"rule_claims", "rule_audit", "rule_report"}
     for row, same in (("basic", "basic"), ("neg", "post")):
         ours, local = (
             read_json(root / f"results/tiny/cells/main/cbow/{r}/reviews.json")

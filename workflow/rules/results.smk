@@ -57,6 +57,13 @@ rule scores:
         "../scripts/results.py"
 
 
+# `use rule` does not hand on `localrule`.
+localrules:
+    claims,
+    audit,
+    report,
+
+
 use rule scores as claims with:
     input:
         rules.scores.output,
