@@ -1,4 +1,4 @@
-"""Rows of a float16 table, as float32. NumPy's own conversion takes a quarter of an LSTM's time."""
+"""Rows of a float16 table, as float32. NumPy's own conversion takes four times as long."""
 
 import numpy as np
 
