@@ -118,3 +118,10 @@ def test_snakemake_asks_only_for_what_its_targets_need(project):
     tiny.write_config(tiny.config(models__bert=None))
     assert "'affectprep[neural]'" in tiny.snakemake("-n", ok=False, env=light).output
     assert "rule embed" in tiny.snakemake("main:cbow", "-n", env=light).output
+
+
+def test_jax_needs_no_tensorflow(project, monkeypatch):
+    monkeypatch.setitem(extras.MODULES, "neural", ("not_installed",))
+    lstm = {"trainer": "keras", "backend": "jax"}
+    plan = Plan.of(tiny.config(models={"bert": {"backend": "jax"}}, classifiers={"lstm": lstm}))
+    assert extras.missing(plan.extras(plan.goals(["main"]))) == []

@@ -13,6 +13,7 @@ import keras
 import numpy as np
 
 from affectprep.errors import UserError
+from affectprep.files import cache_folder
 
 PRECISION = {"cpu": "float32", "gpu": "mixed_bfloat16", "tpu": "mixed_bfloat16"}
 RUNTIMES = {
@@ -99,6 +100,9 @@ def _jax(device: str, threads: int, replicas: int) -> Devices:
         # a thread for each core, they can wait for ever.
         os.environ.setdefault("PJRT_NPROC", str(max(16 * replicas, os.cpu_count() or 1)))
         jax.config.update("jax_cpu_enable_async_dispatch", False)
+    if device != "cpu" and not jax.config.jax_compilation_cache_dir:
+        # A study has many jobs of one shape, and compiling is most of a short one.
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
     with suppress(RuntimeError):  # as above
         jax.config.update("jax_platforms", {"gpu": "cuda,cpu", "tpu": "tpu,cpu"}.get(device, "cpu"))
         jax.config.update("jax_num_cpu_devices", replicas if device == "cpu" else 1)

@@ -11,9 +11,14 @@ MODULES = {  # by extra; pyproject.toml has the packages
     "neural": ("tensorflow", "keras", "keras_hub"),
     "negex": ("spacy", "negspacy"),
     "parquet": ("pyarrow",),
-    "jax": ("jax",),
+    "jax": ("jax", "keras", "keras_hub"),
     "glove-python": ("glove",),
 }
+
+
+def of_backend(backend: str | None) -> set[str]:
+    """For a Keras model. A machine that is set up for JAX often has no TensorFlow."""
+    return {"jax" if backend == "jax" else "neural"}
 
 
 def missing(extras: Iterable[str]) -> list[str]:
@@ -37,5 +42,5 @@ def naming_extras() -> Iterator[None]:
     except ModuleNotFoundError as error:
         module = str(error.name).partition(".")[0]
         if extras := [extra for extra, modules in MODULES.items() if module in modules]:
-            raise UserError(f"this needs {module}. Run: {pip_command(extras)}") from None
+            raise UserError(f"this needs {module}. Run: {pip_command(extras[:1])}") from None
         raise

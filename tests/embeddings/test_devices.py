@@ -13,6 +13,7 @@ import pytest
 from affectprep.classifiers.lstm import Lstm
 from affectprep.cli import check
 from affectprep.embeddings.bert import Bert
+from affectprep.embeddings.neural.batching import padded_length
 from affectprep.errors import UserError
 from affectprep.study import trials
 from affectprep.study.plan import Plan
@@ -103,9 +104,16 @@ def test_a_tpu_gets_jax_unless_the_study_says_otherwise(monkeypatch):
     monkeypatch.setenv("KERAS_BACKEND", "tensorflow")
     lstm = Lstm(trainer="keras", device="tpu")
     lstm.start_process()
-    assert (os.environ["KERAS_BACKEND"], lstm.extras) == ("jax", {"neural", "jax"})
+    assert (os.environ["KERAS_BACKEND"], lstm.extras) == ("jax", {"jax"})
     assert Bert(type="bert", device="tpu").backend == "jax"
     assert Bert(type="bert", device="tpu", backend="tensorflow").backend == "tensorflow"
+
+
+def test_an_accelerator_gets_few_lengths_to_compile():
+    lengths = range(1, 513)
+    assert {padded_length(length, "gpu") for length in lengths} == {64, 128, 256, 512}
+    assert all(padded_length(length, "gpu") >= length for length in lengths)
+    assert all(0 <= padded_length(length, "cpu") - length < 8 for length in lengths)
 
 
 def test_a_model_that_streams_its_features_hides_no_gpu(project, monkeypatch):

@@ -16,15 +16,16 @@ from affectprep.classifiers.linear.tuning import soft_f1
 from affectprep.classifiers.pretrained import OnPretrained
 from affectprep.costs import Cost
 from affectprep.embeddings import transformers
+from affectprep.embeddings.neural.batching import padded_length
 from affectprep.embeddings.pretrained_bert import PretrainedBert
 from affectprep.embeddings.sentences import without_its_middle
 from affectprep.errors import UserError
+from affectprep.extras import of_backend
 from affectprep.settings import Backend, Device, with_a_backend_for_its_device
 
 log = logging.getLogger(__name__)
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
-BUCKET = 8  # lengths are rounded up to this, so that few shapes are compiled
 SORTED_TOGETHER = 8  # batches, whose texts are grouped by length to save padding
 
 
@@ -63,7 +64,7 @@ class FineTuned(OnPretrained[Texts]):
 
     @property
     def extras(self) -> set[str]:
-        return {"neural"} | ({"jax"} & {self.backend})
+        return of_backend(self.backend)
 
     @property
     def needs_validation(self) -> bool:
@@ -96,11 +97,11 @@ class FineTuned(OnPretrained[Texts]):
             model.reset_metrics()
             for rows in self._batches(fold.train, pieces, rng):
                 loss = model.train_on_batch(
-                    _padded([pieces[r] for r in rows]), fold.labels[rows].astype(np.int32)
+                    self._padded([pieces[r] for r in rows]), fold.labels[rows].astype(np.int32)
                 )
             if not np.isfinite(loss):
                 raise UserError("finetuned's loss turned NaN. Lower its learning_rate.")
-            said = _logits(model, [pieces[row] for row in fold.validation])
+            said = self._logits(model, [pieces[row] for row in fold.validation])
             merits.append(soft_f1(said, fold.labels[fold.validation]) / len(said))
             log.info("epoch %d: loss %.4f, validation F1 about %.3f", epoch + 1, loss, merits[-1])
             if np.argmax(merits) == epoch:  # half the size, and all scores come from these
@@ -128,7 +129,7 @@ class FineTuned(OnPretrained[Texts]):
             [weights[f"weight{n}"].astype(np.float32) for n in range(len(model.weights))]
         )
         tokenizer = Tokenizer.from_buffer(weights["tokenizer"].tobytes())
-        return softmax(_logits(model, self._pieces(tokenizer, x, rows)), axis=1)
+        return softmax(self._logits(model, self._pieces(tokenizer, x, rows)), axis=1)
 
     def cost(self, size: Size) -> Cost:
         model, pieces = self.starts_from, min(1.4 * size.tokens, size.rows * self.max_pieces)
@@ -174,6 +175,20 @@ class FineTuned(OnPretrained[Texts]):
             )
         return [batches[number] for number in rng.permutation(len(batches))]
 
+    def _logits(self, model: Any, pieces: list[list[int]]) -> np.ndarray:
+        order = np.argsort([len(each) for each in pieces], kind="stable")
+        batches = (self._padded([pieces[i] for i in some]) for some in _in_parts(order, 32))
+        return np.concatenate([model.predict_on_batch(b) for b in batches])[np.argsort(order)]
+
+    def _padded(self, pieces: list[list[int]]) -> list[np.ndarray]:
+        lengths = np.array([len(each) for each in pieces])
+        most = padded_length(self.max_pieces, "cpu")  # the model may have no further positions
+        width = min(padded_length(lengths.max(), self.device), most)
+        is_real = np.arange(width) < lengths[:, None]
+        ids = np.zeros(is_real.shape, np.int32)
+        ids[is_real] = np.concatenate(pieces)
+        return [ids, is_real.astype(np.int32)]
+
 
 def _with_a_head(backbone: Any, classes: int) -> Any:
     import keras
@@ -193,22 +208,6 @@ def _untrained(described: bytes) -> Any:
     shape = json.loads(described)
     backbone = transformers.backbone_class(shape["family"])(**shape["config"])
     return _with_a_head(backbone, shape["classes"])
-
-
-def _logits(model: Any, pieces: list[list[int]]) -> np.ndarray:
-    order = np.argsort([len(each) for each in pieces], kind="stable")
-    parts = [
-        model.predict_on_batch(_padded([pieces[i] for i in some])) for some in _in_parts(order, 32)
-    ]
-    return np.concatenate(parts)[np.argsort(order)]
-
-
-def _padded(pieces: list[list[int]]) -> list[np.ndarray]:
-    lengths = np.array([len(each) for each in pieces])
-    is_real = np.arange(ceil(lengths.max() / BUCKET) * BUCKET) < lengths[:, None]
-    ids = np.zeros(is_real.shape, np.int32)
-    ids[is_real] = np.concatenate(pieces)
-    return [ids, is_real.astype(np.int32)]
 
 
 def _in_parts(rows: np.ndarray, size: int) -> list[np.ndarray]:

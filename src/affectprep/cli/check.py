@@ -35,7 +35,7 @@ def check(device: str, backend: str, devices: int, configfile: Path | None) -> N
     }
     given = [model.backend for model in own.values() if configfile]
     backend = backend or next(iter(given), "jax" if device == "tpu" else "tensorflow")
-    extras.require({"neural", backend} - {"tensorflow"}, "the check")
+    extras.require(extras.of_backend(backend), "the check")
 
     print(
         f"On {devices} {device.upper()} under {backend}, at the sizes of '{study.name}':",

@@ -70,9 +70,10 @@ def _forking(plain: Callable[..., None], script: str, idle: Idle) -> Callable[..
     def run(*arguments: Any) -> None:
         job = SimpleNamespace(**dict(zip(parameters, arguments, strict=False)))
         entry = job.params.get("entry")
-        with_keras = bool(entry and "neural" in entry.extras)
+        extras = entry.extras if entry else set()
+        with_keras = "neural" in extras
         # Threads, Keras's backend and a device's drivers are all set up as the libraries load.
-        if job.threads > 1 or (with_keras and ("jax" in entry.extras or entry.device != "cpu")):
+        if job.threads > 1 or "jax" in extras or (with_keras and entry.device != "cpu"):
             plain(*arguments)
             return
         try:

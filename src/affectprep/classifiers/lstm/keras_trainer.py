@@ -8,9 +8,8 @@ import numpy as np
 from affectprep.classifiers.base import Weights
 from affectprep.classifiers.lstm.settings import LstmSettings
 from affectprep.devices import use_device
+from affectprep.embeddings.neural.batching import padded_length
 from affectprep.embeddings.token_vectors import Batch
-
-BUCKET = 8  # lengths are rounded up to this, so that few shapes are compiled
 
 
 class LayerMix(keras.layers.Layer):
@@ -41,7 +40,7 @@ class KerasTrainer:
     pads = True
 
     def __init__(self, settings: LstmSettings, weights: Weights, seed: int) -> None:
-        self.bucket = 1 if settings.type == "authors" else BUCKET  # its texts are of one length
+        self.settings = settings
         self.names = [
             n
             for n in ("mix", "scale", "kernel", "recurrent", "bias", "head", "head_bias")
@@ -69,7 +68,9 @@ class KerasTrainer:
 
     def padded(self, batch: Batch) -> list[np.ndarray]:
         """On the right, as cuDNN needs. Only padding is masked: an unknown word takes a step."""
-        steps = -(-int(batch.lengths.max()) // self.bucket) * self.bucket
+        steps = int(batch.lengths.max())
+        if self.settings.type != "authors":  # its texts are of one length already
+            steps = padded_length(steps, self.settings.device)
         mask = np.arange(steps) < batch.lengths[:, None]
         vectors = np.zeros((*mask.shape, *batch.table.shape[1:]), np.float32)
         vectors[mask] = batch.table[batch.ids]

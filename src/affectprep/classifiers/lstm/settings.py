@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from affectprep import costs
 from affectprep.classifiers.base import Classifier, Size, Texts
 from affectprep.costs import Cost
+from affectprep.extras import of_backend
 from affectprep.settings import Added, Backend, Device, with_a_backend_for_its_device
 
 Normalise = Annotated[bool, Added(was=False)]
@@ -65,7 +66,7 @@ class LstmSettings(Classifier[Texts]):
 
     @property
     def extras(self) -> set[str]:
-        return {"neural"} | ({"jax"} & {self.backend}) if self.trainer == "keras" else set()
+        return of_backend(self.backend) if self.trainer == "keras" else set()
 
     def start_process(self) -> None:
         if self.trainer == "keras" and self.backend:

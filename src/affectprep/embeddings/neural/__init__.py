@@ -13,6 +13,7 @@ from affectprep.costs import Cost
 from affectprep.embeddings import rates
 from affectprep.embeddings.base import Embedding, copy_embedding
 from affectprep.embeddings.token_vectors import Contextual
+from affectprep.extras import of_backend
 from affectprep.settings import Backend, Device, with_a_backend_for_its_device
 
 # The settings that change the features, but not the model.
@@ -48,7 +49,7 @@ class Neural(Embedding):
 
     @property
     def extras(self) -> set[str]:
-        return {"neural"} | ({"jax"} & {self.backend})
+        return of_backend(self.backend)
 
     @property
     def accelerator(self) -> tuple[str, int]:

@@ -6,6 +6,13 @@ from math import ceil, log2
 import numpy as np
 
 
+def padded_length(longest: int, device: str) -> int:
+    """Each new length is compiled anew. On an accelerator, that costs far more than padding."""
+    if device == "cpu":
+        return ceil(longest / 8) * 8
+    return 2 ** ceil(log2(max(longest, 64)))
+
+
 def in_batches(
     offsets: np.ndarray, tokens: int, longest: int | None = None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
