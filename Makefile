@@ -1,23 +1,32 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 STUDY ?= quick
 CORES ?= all
 CONFIG = $(if $(filter quick,$(STUDY)),config.yaml,studies/$(STUDY).yaml)
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: study install dev test faults lint format bench
+.PHONY: study install dev gensim test faults lint format bench
 
-study: $(if $(filter quick,$(STUDY)),install,.venv/installed-all)
+study: $(if $(filter quick,$(STUDY)),install,.venv/installed-all gensim)
 	$(RUN) snakemake --cores $(CORES) --configfile $(CONFIG)
 
 install: .venv/installed-study
 
-dev: .venv/installed-dev
+dev: .venv/installed-dev gensim
+
+gensim: .venv/built-gensim
 
 # The stem is an extra of pyproject.toml.
-.venv/installed-%: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "affectprep needs Python 3.11 to 3.13: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+.venv/installed-%: pyproject.toml constraints.txt | .venv/made
 	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	touch $@
+
+.venv/built-gensim: envs/build-gensim.sh | .venv/made
+	bash envs/build-gensim.sh .venv/bin/python
+	touch $@
+
+.venv/made: .python-version
+	@command -v $(PYTHON) >/dev/null || { echo "affectprep needs $(PYTHON). Install it, or say where it is: make PYTHON=..."; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	touch $@
 
 test: lint

@@ -41,7 +41,7 @@ def run() -> None:
 
 
 def _beside_scikit_learn(name: str, rows: int) -> None:
-    given = Labelled(list(map(Row, *labelled(name, rows))))
+    given = Labelled(list(map(Row, *labelled(name, rows), strict=True)))
     start = time.perf_counter()
     found = find(given, Request("ngrams"))
     ours = time.perf_counter() - start  # with the cleaning, the intervals and the final fits

@@ -3,10 +3,11 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.13 # it reads the jobs that Snakemake pickles under any supported Python
+  - python=3.14
+  - gensim=4.4.0 # pip has no build of it for this Python
   - pip
   - pip:
-      # With the constraints' digest 713927334721 here, Snakemake builds this anew when they change.
+      # With the constraints' digest 1774137cccbd here, Snakemake builds this anew when they change.
       - -c "${AFFECTPREP_ROOT}/constraints.txt"
       - beautifulsoup4
       - demoji
@@ -32,7 +33,6 @@ dependencies:
       - tqdm
       - vadersentiment
       - wordfreq
-      - gensim
       - h5py
       - jinja2
       - matplotlib

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 import tomllib
 from graphlib import TopologicalSorter
@@ -102,7 +103,6 @@ def test_the_base_install_cleans_inspects_and_predicts(project):
         ({"models__elmo": {"backend": "jax"}}, "jax"),
         ({"tables__main__recipes": ["neg-negex"]}, "negex"),
         ({"datasets__reviews__path": "reviews.parquet"}, "parquet"),
-        ({"models__glove": {"backend": "glove-python"}}, "glove-python"),
     ],
 )
 def test_a_missing_extra_is_named_before_any_job(project, monkeypatch, changes, extra):
@@ -110,6 +110,31 @@ def test_a_missing_extra_is_named_before_any_job(project, monkeypatch, changes, 
     monkeypatch.setitem(extras.MODULES, extra, ("not_installed",))
     with pytest.raises(UserError, match=re.escape(f"pip install 'affectprep[{extra}]'")):
         tiny.run(tiny.config(**changes))
+    assert not Path("results/store/texts").exists()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"models__cbow__backend": "gensim"},
+        {"models__own": {"type": "vectors", "path": "own.bin.gz"}},
+        {"tables__near": {"kind": "probes", "tables": ["main"]}},
+    ],
+)
+def test_a_missing_gensim_is_named_with_the_script_that_builds_it(project, monkeypatch, changes):
+    Path("own.bin.gz").touch()
+    monkeypatch.setitem(extras.MODULES, "gensim", ("not_installed",))
+    with pytest.raises(UserError, match="needs more than is installed") as refusal:
+        tiny.run(tiny.config(**changes))
+    shell, script, python = shlex.split(str(refusal.value).partition("Run: ")[2])
+    assert (shell, python) == ("bash", sys.executable)
+    assert "gensim==" in Path(script).read_text()
+    assert not Path("results/store/texts").exists()
+
+
+def test_training_by_glove_python_is_refused_before_any_job(project):
+    with pytest.raises(UserError, match="Remove `backend: glove-python`"):
+        tiny.run(tiny.config(models__glove={"backend": "glove-python"}))
     assert not Path("results/store/texts").exists()
 
 

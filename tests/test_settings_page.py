@@ -80,7 +80,7 @@ def docstrings(kind):
 
 
 def description(kind, key):
-    owners = [base for base in kind.__mro__ if key in vars(base).get("__annotations__", {})]
+    owners = [base for base in kind.__mro__ if key in inspect.get_annotations(base)]
     said = [docstrings(base)[key] for base in owners if key in docstrings(base)]
     assert said, f"{kind.__name__}.{key} needs a docstring"
     annotation = kind.model_fields[key].annotation

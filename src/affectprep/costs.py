@@ -17,7 +17,7 @@ class Cost:
     at_worst: int = 1  # times as long
     device_seconds: float = 0  # on the clock, while all of its accelerators work
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(
             self.seconds + other.seconds,
             self.memory_mb + other.memory_mb,

@@ -108,7 +108,7 @@ def _jax(device: str, threads: int, replicas: int) -> Devices:
         jax.config.update("jax_num_cpu_devices", replicas if device == "cpu" else 1)
     try:
         found = jax.devices(device)
-    except (RuntimeError, AssertionError):
+    except RuntimeError, AssertionError:
         found = []
     _require(device, replicas, len(found))
     if replicas > 1:

@@ -4,7 +4,7 @@ import pkgutil
 import re
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
@@ -20,7 +20,7 @@ def _path_safe(name: str) -> str:
 Name = Annotated[str, AfterValidator(_path_safe)]
 Device = Literal["cpu", "gpu", "tpu"]
 Backend = Literal["tensorflow", "jax"]
-Facts = dict[str, Any]  # what a job found out, for its record
+type Facts = dict[str, Any]  # what a job found out, for its record
 
 
 def with_a_backend_for_its_device(settings: Any) -> Any:
@@ -82,10 +82,7 @@ class Component(Settings):
         return {name: mark.was for name, mark in marks if isinstance(mark, Added)}
 
 
-C = TypeVar("C", bound=type[Component])
-
-
-def types_in(package: str, base: C) -> dict[str, C]:
+def types_in[C: type[Component]](package: str, base: C) -> dict[str, C]:
     """The components that a package's modules define, by the names that their `type` allows."""
     found: dict[str, C] = {}
     for module in pkgutil.iter_modules(import_module(package).__path__, f"{package}."):

@@ -123,7 +123,9 @@ def test_own_test_rows_may_lack_a_class():
 
 def test_one_text_with_many_copies_sways_no_split():
     texts, labels = planted("punctuation")
-    given = Labelled([*map(Row, texts, map(str, labels)), *[Row("[deleted]", "0")] * 300])
+    given = Labelled(
+        [*map(Row, texts, map(str, labels), strict=True), *[Row("[deleted]", "0")] * 300]
+    )
     for seed in range(8):
         data = Data.of(given, seed)
         assert 55 <= len(data.held_out) <= 70

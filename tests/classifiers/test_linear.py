@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
@@ -10,6 +11,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from affectprep.classifiers.base import Fold, Texts
 from affectprep.classifiers.linear import Linear, Ngrams
 from affectprep.classifiers.linear.terms import keys_of, terms_of
+from affectprep.classifiers.linear.tuning import STRENGTHS, Labelled, _logistic
 from affectprep.errors import UserError
 from affectprep.text import engine
 from affectprep.text.recipes import RECIPES
@@ -68,6 +70,17 @@ def test_a_tuned_model_is_the_one_at_its_chosen_strength(kind, validation):
     tuned, scores = fit(Linear(type=kind), arbitrary(3), validation)
     fixed = Linear(type=kind, regularisation=tuned.facts["regularisation"])
     np.testing.assert_allclose(scores, fit(fixed, arbitrary(3))[1], atol=0.05)
+
+
+def test_on_many_rows_each_strength_of_logistic_regression_gets_its_own_solution():
+    rng = np.random.default_rng(0)
+    values = sparse.random_array((30_000, 10_000), density=3e-4, rng=rng).tocsr()
+    labels = (values @ rng.normal(size=10_000) + rng.normal(size=30_000) > 0).astype(int)
+    strengths = STRENGTHS["logistic-regression"]
+    found = _logistic(Labelled(values, labels), np.ones(30_000), strengths)
+    for strength, (weights, _) in zip(strengths, found, strict=True):
+        exact = LogisticRegression(alpha=strength, solver="newton-cg", tol=1e-9).fit(values, labels)
+        assert np.linalg.norm(weights.T - exact.coef_) < 0.1 * np.linalg.norm(exact.coef_)
 
 
 def test_the_strength_follows_the_validation_rows():

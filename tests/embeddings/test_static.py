@@ -57,7 +57,7 @@ def test_every_part_of_a_long_line_is_trained_on(tmp_path, kind, backend, length
     model, _ = trained(tmp_path / "model", text, kind, **options)
     # Untrained, a word is no nearer to its neighbours than to any other.
     stretches = model.vectors(words[::500]), model.vectors(words[1::500])
-    assert min(map(cosine, *stretches)) > 0.5
+    assert min(map(cosine, *stretches, strict=True)) > 0.5
 
 
 @pytest.mark.parametrize(
@@ -67,23 +67,17 @@ def test_every_part_of_a_long_line_is_trained_on(tmp_path, kind, backend, length
         ("cbow", "numba"),
         ("fasttext-skipgram", "gensim"),
         ("glove", "numba"),
-        ("glove", "glove-python"),
     ],
 )
 def test_a_trainer_that_reads_less_than_it_was_given_fails(tmp_path, kind, backend):
-    if backend == "glove-python":
-        pytest.importorskip("glove")
     text = corpus(tmp_path, DOCUMENTS, block=9000)
     next(text.shards[0].glob("block-*")).unlink()
     with pytest.raises(UserError, match=r"read [\d,]+ tokens, but was given"):
         trained(tmp_path / "model", text, kind, dimensions=4, epochs=1, backend=backend)
 
 
-@pytest.mark.parametrize("backend", ["numba", "glove-python"])
-def test_glove_fails_when_it_diverges(tmp_path, backend):
-    if backend == "glove-python":
-        pytest.importorskip("glove")
-    options = {"dimensions": 16, "epochs": 5, "learning_rate": 50, "backend": backend}
+def test_glove_fails_when_it_diverges(tmp_path):
+    options = {"dimensions": 16, "epochs": 5, "learning_rate": 50}
     with pytest.raises(UserError, match="Lower its learning_rate"):
         trained(tmp_path / "model", corpus(tmp_path, DOCUMENTS), "glove", **options)
     assert not (tmp_path / "model/vectors.npy").exists()
@@ -121,15 +115,6 @@ def test_glove_fits_the_counts_on_several_threads_and_fails_on_nan(tmp_path):
     with pytest.raises(UserError, match="turned NaN"):
         trained(tmp_path / "b", text, "glove", dimensions=16, learning_rate=1e30)
     assert not (tmp_path / "b/vectors.npy").exists()
-
-
-def test_the_glove_python_backend(tmp_path):
-    pytest.importorskip("glove")
-    model, _ = trained(
-        tmp_path / "a", corpus(tmp_path, DOCUMENTS), "glove", backend="glove-python", dimensions=16
-    )
-    meal, hotel, loved = model.vectors(["meal", "hotel", "loved"])
-    assert cosine(meal, hotel) > cosine(meal, loved)
 
 
 def test_probes_agree_with_gensim(tmp_path, lexicons):

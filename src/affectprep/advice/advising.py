@@ -24,7 +24,7 @@ from affectprep.sources.fetch import Unreachable
 from affectprep.sources.lexicons import shared_lexicons
 from affectprep.sources.rows import Labelled
 
-Searches = dict[str, Search]  # by model
+type Searches = dict[str, Search]  # by model
 
 
 def find(given: Labelled, request: Request, progress: bool = True) -> Findings:

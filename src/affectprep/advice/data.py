@@ -36,7 +36,7 @@ class Data:
     notes: list[str]
 
     @classmethod
-    def of(cls, given: Labelled, seed: int) -> "Data":
+    def of(cls, given: Labelled, seed: int) -> Data:
         texts, labels = [row.text for row in given.rows], {row.label for row in given.rows}
         if (count := len(set(texts))) < FEWEST_TEXTS:
             raise UserError(

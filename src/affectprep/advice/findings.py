@@ -47,7 +47,7 @@ class ModelFindings:
     largest: Compared  # the single step that moves the score most
 
     @classmethod
-    def of(cls, search: Search, recipe: Steps, held_out: HeldOut) -> "ModelFindings":
+    def of(cls, search: Search, recipe: Steps, held_out: HeldOut) -> ModelFindings:
         effects = search.effects()
         step = (max(effects, key=lambda factor: abs(effects[factor].gain.value)),)
         largest = Compared(step, search.tested.rows, search.tried[RAW], search.tried[step])

@@ -21,9 +21,9 @@ MODELS = {  # with their names in prose
     "encoder": "a sentence encoder",
     "combined": "n-grams and a sentence encoder together",
 }
-Searched = Ngrams | Encoder
-Steps = tuple[str, ...]  # a recipe, as its factors; none for the raw text
-Factor = str | Callable[[str], str]
+type Searched = Ngrams | Encoder
+type Steps = tuple[str, ...]  # a recipe, as its factors; none for the raw text
+type Factor = str | Callable[[str], str]
 Factors = Sequence[Factor] | Mapping[str, Factor]
 
 

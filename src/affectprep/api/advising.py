@@ -37,7 +37,7 @@ def advise(
     rows: int | None = None,
     seed: int = 0,
     progress: bool = True,
-) -> "Advice":
+) -> Advice:
     """Which cleaning steps suit these texts, and a model that is trained on them.
 
     split: "train", "validation" or "test" for each row, if the data has its own split.
@@ -62,7 +62,7 @@ def advise(
 class Advice:
     """Print it for the answer in words. A notebook shows it as a page."""
 
-    def __init__(self, found: "Findings", classes: np.ndarray) -> None:
+    def __init__(self, found: Findings, classes: np.ndarray) -> None:
         self._found, self._classes = found, classes
         self.model = found.model
         self.recipe = list(found.chosen.recipe)  # factors; none for the untouched text
@@ -71,14 +71,14 @@ class Advice:
         self.recipes_tried = found.chosen.fits
 
     @cached_property
-    def effects(self) -> "pd.DataFrame":
+    def effects(self) -> pd.DataFrame:
         """Of each step alone, under each model."""
         import pandas as pd
 
         return pd.DataFrame(self._found.effects())
 
     @cached_property
-    def recipes(self) -> "pd.DataFrame":
+    def recipes(self) -> pd.DataFrame:
         """All that were tried, against the untouched text."""
         import pandas as pd
 

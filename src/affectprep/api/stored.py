@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def read_scores(folder: str | Path) -> "pd.DataFrame":
+def read_scores(folder: str | Path) -> pd.DataFrame:
     """The `scores.csv` of a study's folder, such as `results/quick`: one row for each cell."""
     import pandas as pd
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from affectprep.settings import Component, Facts, types_in
 from affectprep.sources.records import Hub
 from affectprep.text.tokens import Tokens
 
-X = TypeVar("X")  # some texts, in the form that a classifier works on
-Weights = dict[str, np.ndarray]
+type Weights = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Size(NamedTuple):
     rows: float = 0
 
 
-class Classifier(Component, ABC, Generic[X]):
+class Classifier[X](Component, ABC):  # X: some texts, in the form that it works on
     seeded: ClassVar[bool]  # whether a seed changes it; that decides its replicates and intervals
     reads_vectors: ClassVar[bool] = False
     reads_raw: ClassVar[bool] = False

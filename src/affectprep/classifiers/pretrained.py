@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from affectprep.classifiers.base import Classifier, X
+from affectprep.classifiers.base import Classifier
 
 
-class OnPretrained(Classifier[X]):
+class OnPretrained[X](Classifier[X]):
     reads_raw = True
 
     name: str

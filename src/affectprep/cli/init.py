@@ -106,8 +106,8 @@ def init(
         " core. Next:\n"
     )
     if absent:
-        print(f"  {extras.pip_command(absent)}")
-    print(f"  cd {shlex.quote(str(folder))} && snakemake --cores {os.cpu_count()}")
+        print(f"  {extras.install_command(absent)}")
+    print(f"  cd {shlex.quote(str(folder))} && snakemake --cores {os.process_cpu_count()}")
 
 
 def _own_study(

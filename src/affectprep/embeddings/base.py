@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol
 
 from pydantic import PositiveInt
 
@@ -18,11 +18,9 @@ from affectprep.sources.records import Hub
 from affectprep.text.blocks import Corpus
 from affectprep.text.tokens import Tokens
 
-S = TypeVar("S", covariant=True)
-
 
 @dataclass(frozen=True)
-class Training(Generic[S]):
+class Training[S]:
     settings: S
     corpus: Corpus
     seed: int
@@ -107,6 +105,9 @@ class Embedding(Component, ABC):
         """Whether a token gets several vectors, which the classifier must learn to mix."""
         return False
 
+    def check(self) -> None:
+        """Refuse at planning what its job would, as far as that is quick to tell."""
+
     def start_process(self) -> None:
         """Before any heavy library is imported."""
 
@@ -144,9 +145,6 @@ class Pretrained(Embedding):
     @abstractmethod
     def take(self, origin: Path, folder: Path) -> Facts:
         """From the origin's files to what `load` reads."""
-
-    def check(self) -> None:
-        """Refuse at planning what `take` would, as far as that is quick to tell."""
 
     def identity(self) -> dict[str, Any]:
         """The rest says how it is used, or where it is from."""

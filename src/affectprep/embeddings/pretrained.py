@@ -59,6 +59,10 @@ class VectorFile(PretrainedVectors):
     def origin(self) -> Path:
         return self.path
 
+    @property
+    def extras(self) -> set[str]:
+        return {"gensim"} if ".bin" in self.path.suffixes else set()
+
     def take(self, origin: Path, folder: Path) -> Facts:
         return _take_file(origin, folder)
 

@@ -43,7 +43,7 @@ class Lookup:
     unknown_share: float | None = None
 
     @classmethod
-    def of(cls, table: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> "Lookup":
+    def of(cls, table: np.ndarray, ids: np.ndarray, offsets: np.ndarray) -> Lookup:
         """A text with no tokens becomes the placeholder, so that no row is lost."""
         lengths = np.diff(offsets)
         starts = np.where(lengths > 0, offsets[:-1], len(ids))
@@ -80,7 +80,7 @@ class Streamed:
     unknown_share: float | None = None
 
     @classmethod
-    def of(cls, tokens: Tokens, features: Callable[[list[list[str]]], np.ndarray]) -> "Streamed":
+    def of(cls, tokens: Tokens, features: Callable[[list[list[str]]], np.ndarray]) -> Streamed:
         return cls(tokens.words(), features, np.maximum(np.diff(tokens.document_offsets), 1))
 
     def batch(self, rows: np.ndarray) -> Batch:

@@ -23,7 +23,7 @@ def family(config: Path, name: object) -> str:
     try:
         settings = json.loads(config.read_bytes())
         found = settings["model_type"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise UserError(f"{name} needs config.json, with the key model_type.") from None
     if found not in BACKBONES:
         raise UserError(

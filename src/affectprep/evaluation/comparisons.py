@@ -45,7 +45,7 @@ class Estimate:
         """The smallest true difference that would show four times in five."""
         return self.margin + self.error * float(scipy.special.stdtrit(self.freedom, POWER))
 
-    def with_more(self, replicates: float, rows: float) -> "Estimate":
+    def with_more(self, replicates: float, rows: float) -> Estimate:
         """What to expect from so many times the replicates and test rows, if its value holds."""
         seeds, row_error = self.error**2 - self.row_error**2, self.row_error / sqrt(rows)
         error = sqrt(seeds / replicates + row_error**2)
@@ -77,11 +77,11 @@ class Sample:
     @classmethod
     def of(
         cls, replicates: np.ndarray, resamples: np.ndarray, rows: dict[str, int], model: str | None
-    ) -> "Sample":
+    ) -> Sample:
         """With no model, nothing in it is left to chance."""
         return cls(float(replicates.mean()), resamples, rows, {model: replicates} if model else {})
 
-    def __sub__(self, other: "Sample") -> "Sample":
+    def __sub__(self, other: Sample) -> Sample:
         return weighted_sum([(1, self), (-1, other)])
 
     def estimate(self) -> Estimate:

@@ -24,9 +24,9 @@ class Predictions:
         places = np.flatnonzero(self.role == TEST)
         return places[np.argsort(self.row[places])]
 
-    def where(self, mask: np.ndarray) -> "Predictions":
+    def where(self, mask: np.ndarray) -> Predictions:
         return Predictions(**{name: array[mask] for name, array in vars(self).items()})
 
     @classmethod
-    def join(cls, parts: list["Predictions"]) -> "Predictions":
+    def join(cls, parts: list[Predictions]) -> Predictions:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))

@@ -60,7 +60,7 @@ class Tallies(NamedTuple):
     shape: tuple[int, int]  # tallies and classes
 
     @classmethod
-    def of(cls, labels: np.ndarray, predicted: np.ndarray) -> "Tallies":
+    def of(cls, labels: np.ndarray, predicted: np.ndarray) -> Tallies:
         said, classes = np.atleast_2d(predicted), int(max(labels.max(), predicted.max())) + 1
         found = np.vstack([labels, said, np.where(said == labels, said, -1)])
         tallies, rows = np.nonzero(found >= 0)

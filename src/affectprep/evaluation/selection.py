@@ -13,7 +13,7 @@ from affectprep.evaluation.predictions import Predictions
 from affectprep.evaluation.scores import METRICS, scores
 from affectprep.evaluation.splits import VALIDATION
 
-Replicates = list[list[Predictions]]  # per replicate and seed of its classifier
+type Replicates = list[list[Predictions]]  # per replicate and seed of its classifier
 
 
 @dataclass(frozen=True)

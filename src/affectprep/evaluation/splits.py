@@ -29,7 +29,7 @@ class Splits:
         labels = np.where(self.roles[number] <= VALIDATION, self.labels, -1)
         return Fold(train, validation, labels, len(self.classes))
 
-    def redrawn(self, validation: float, train_rows: int | None, seed: int) -> "Splits":
+    def redrawn(self, validation: float, train_rows: int | None, seed: int) -> Splits:
         """As many folds of the same rows, dealt anew."""
         dealer = _Dealer(self.groups, self.labels, np.random.default_rng(seed))
         roles = dealer.folds(len(self.roles))
@@ -37,7 +37,7 @@ class Splits:
         _check_classes(self.classes, self.labels, self.groups, roles, [TRAIN])
         return replace(self, roles=roles)
 
-    def without_test(self, validation: float, seed: int) -> "Splits":
+    def without_test(self, validation: float, seed: int) -> Splits:
         roles = np.full((1, len(self.labels)), TRAIN, np.uint8)
         _Dealer(self.groups, self.labels, np.random.default_rng(seed)).set_aside(
             roles, validation, None

@@ -19,7 +19,9 @@ from affectprep.study.recommendation import Answer, Recommendation
 from affectprep.study.results import Results
 from affectprep.text.descriptions import in_words
 
-Paragraphs = list[tuple[str, str]]  # each with its opening words apart; several lines are a list
+type Paragraphs = list[
+    tuple[str, str]
+]  # each with its opening words apart; several lines are a list
 IN_FULL = 3  # datasets; each of more gets one line
 
 

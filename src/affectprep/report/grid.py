@@ -26,7 +26,7 @@ class Value:
 
 
 MISSING, NOT_RUN = Value("missing"), Value("not run")
-Item = Value | str
+type Item = Value | str
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     on_page: bool = True  # the page folds some grids into the first one's cells
 
-    def without_empty_columns(self) -> "Grid":
+    def without_empty_columns(self) -> Grid:
         kept = [i for i in range(len(self.header)) if any(shown(row[i]) for row in self.rows)]
         rows = [[row[i] for i in kept] for row in self.rows]
         labels = sum(i < self.labels for i in kept)
         return replace(self, header=[self.header[i] for i in kept], rows=rows, labels=labels)
 
-    def without_missing_rows(self) -> "Grid":
+    def without_missing_rows(self) -> Grid:
         def has_something(row: list[Item]) -> bool:
             values = {shown(item) for item in row[self.labels :]}
             return MISSING.text not in values or not values <= {MISSING.text, ""}

@@ -45,7 +45,7 @@ TYPES = {
 }
 CORPUS, DATASET = "the corpus that the vectors learn from", "the labelled texts"
 SHORT, LOOKED_AT = 140, 300  # characters of an example, and the texts that it is chosen among
-Sides = list[tuple[str, list[str]]]  # what gets cleaned, and by which recipe or recipes
+type Sides = list[tuple[str, list[str]]]  # what gets cleaned, and by which recipe or recipes
 
 
 def model_name(cell: Cell) -> str:

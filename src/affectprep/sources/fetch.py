@@ -21,7 +21,7 @@ from affectprep.sources.places import by_hand, cached, files_at_hand
 from affectprep.sources.reading import read, verify
 from affectprep.sources.records import Hub, Source
 
-Route = Callable[[Source, Path], None]  # puts a source's files into a folder
+type Route = Callable[[Source, Path], None]  # puts a source's files into a folder
 
 
 class Unreachable(UserError):

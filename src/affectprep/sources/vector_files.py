@@ -11,7 +11,7 @@ from affectprep.errors import UserError
 from affectprep.sources.archives import Member
 from affectprep.sources.streams import WINDOWS_1252
 
-Vectors = Iterator[tuple[str, np.ndarray]]
+type Vectors = Iterator[tuple[str, np.ndarray]]
 
 
 def text_vectors(files: Iterable[Member]) -> Vectors:

@@ -22,7 +22,7 @@ class Download(Entry):
     edition: str = ""  # of one that no fingerprint pins
 
     @classmethod
-    def of(cls, source: Source | Hub, store: Path) -> "Download":
+    def of(cls, source: Source | Hub, store: Path) -> Download:
         return cls(root=store, source=source, edition=editions.of(source, store))
 
     def identity(self) -> dict[str, Any]:

@@ -98,7 +98,7 @@ class TrainedVectors(Vectors):
 
     @property
     def resumes(self) -> bool:
-        return getattr(self.model, "backend", "") not in ("gensim", "glove-python")
+        return getattr(self.model, "backend", "") != "gensim"
 
     @property
     def accelerators(self) -> int:
@@ -151,6 +151,10 @@ class Probe(Entry):
 
     embedding: Vectors
     lexicons: WordLists
+
+    @property
+    def extras(self) -> set[str]:
+        return {"gensim"}  # it ships the rated pairs and the analogies
 
     def build(self, folder: Path, threads: int) -> Facts:
         recipe = next((shard.recipe for shard in self.embedding.tokens), RECIPES["basic"])

@@ -90,13 +90,13 @@ class Entry(ABC):
         return tuple(replace(self, shard=shard, shards=shards) for shard in range(shards))
 
     @cached_property
-    def inputs(self) -> dict[str, tuple["Entry", ...]]:
+    def inputs(self) -> dict[str, tuple[Entry, ...]]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         several = {role: v if isinstance(v, tuple) else (v,) for role, v in values.items()}
         return {role: v for role, v in several.items() if v and isinstance(v[0], Entry)}
 
     @cached_property
-    def upstream(self) -> list["Entry"]:
+    def upstream(self) -> list[Entry]:
         return [entry for entries in self.inputs.values() for entry in entries]
 
     @cached_property

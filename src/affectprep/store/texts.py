@@ -186,7 +186,9 @@ class Split(Entry):
 
     def build(self, folder: Path, threads: int) -> Facts:
         known = read_json(self.text.path / "labels.json")
-        rows = list(map(Row, read_documents(self.text.path), known["labels"], known["parts"]))
+        rows = list(
+            map(Row, read_documents(self.text.path), known["labels"], known["parts"], strict=True)
+        )
         try:
             made = split(rows, **self._options)
         except UserError as error:

@@ -39,7 +39,7 @@ class Cell:
     def runs(self) -> list[Run]:
         return [run for runs in self.candidates.values() for run in runs]
 
-    def with_only(self, recipe: str) -> "Cell":
+    def with_only(self, recipe: str) -> Cell:
         """Of its candidates."""
         return replace(self, candidates={recipe: self.candidates[recipe]})
 

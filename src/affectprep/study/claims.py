@@ -25,7 +25,7 @@ class Verdict:
     models: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # models, and why
     needs: str = ""  # to be decided
-    second: "Verdict | None" = None  # under the second classifier
+    second: Verdict | None = None  # under the second classifier
 
     @property
     def is_disputed(self) -> bool:
@@ -53,7 +53,7 @@ def decide(verdicts: list[Verdict], family: int | None = None) -> list[Verdict]:
         replace(found, needs=_needs(found, family or len(verdicts)))
         if found.verdict == UNDECIDED
         else found
-        for found in map(_decided, verdicts, directions, bands)
+        for found in map(_decided, verdicts, directions, bands, strict=True)
     ]
 
 

@@ -35,7 +35,7 @@ class Corpus(Settings):
     """word2vec's and fastText's `window` on this corpus, in place of their own."""
 
     @model_validator(mode="after")
-    def _consistent(self) -> "Corpus":
+    def _consistent(self) -> Corpus:
         if self.sources and self.path:
             raise ValueError("give either a `path` or `sources`")
         if self.sources and not self.words:
@@ -75,7 +75,7 @@ class Dataset(Settings):
     """The seed of the split."""
 
     @model_validator(mode="after")
-    def _consistent(self) -> "Dataset":
+    def _consistent(self) -> Dataset:
         if self.folds == 1:
             raise ValueError("`folds` is 0, for a single split, or at least 2")
         if self.path and self.source:

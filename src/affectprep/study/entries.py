@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from affectprep.classifiers.base import Classifier
 from affectprep.embeddings.base import Preparation, Pretrained, Trained
@@ -25,15 +25,14 @@ from affectprep.store.tokens import Annotation, Cleaned, Description, Measure
 from affectprep.study.config import Study
 from affectprep.text.recipes import Recipe
 
-F = TypeVar("F", bound=Callable[..., Any])
-Shards = tuple[Cleaned, ...]
+type Shards = tuple[Cleaned, ...]
 
 
-def once(method: F) -> F:
+def once[F: Callable[..., Any]](method: F) -> F:
     """Thousands of cells ask for the same few entries."""
 
     @wraps(method)
-    def remembered(self: "Entries", *arguments: Any) -> Any:
+    def remembered(self: Entries, *arguments: Any) -> Any:
         key = method.__name__, *arguments
         if key not in self.memory:
             self.memory[key] = method(self, *arguments)

@@ -10,7 +10,7 @@ from affectprep.errors import UserError, unknown
 from affectprep.extras import require
 from affectprep.sources.records import names_of
 from affectprep.store.building import unfinished
-from affectprep.store.embeddings import TakenVectors
+from affectprep.store.embeddings import Vectors
 from affectprep.store.entry import Entry, ancestry
 from affectprep.store.runs import Run
 from affectprep.store.tokens import Cleaned, Measure
@@ -42,7 +42,7 @@ class Plan:
         }
 
     @classmethod
-    def of(cls, config: Any) -> "Plan":
+    def of(cls, config: Any) -> Plan:
         return cls(parse(read_config(config) if isinstance(config, Path) else config))
 
     def cell(self, name: str) -> Cell:
@@ -70,7 +70,7 @@ class Plan:
         stem = self.folder / "tables" / target.replace(":", "/")
         return [f"{stem}.{suffix}" for suffix in TABLE_FORMATS]
 
-    def part(self, target: str) -> "Plan":
+    def part(self, target: str) -> Plan:
         """The plan in which a table has only the one model that the target names."""
         name, _, model = target.partition(":")
         if not model:
@@ -218,7 +218,7 @@ class Plan:
     def check_ahead(self, goals: list[Entry], extras: bool = True) -> None:
         """Now, and not when the job that would fail starts, hours later."""
         for entry in unfinished(goals):
-            if isinstance(entry, TakenVectors):
+            if isinstance(entry, Vectors):
                 entry.model.check()
         if extras:
             require(self.extras(goals), f"the study '{self.study.name}'")

@@ -23,7 +23,7 @@ class Row(Settings):
     dataset: str = ""
 
     @classmethod
-    def placed(cls, recipe: str, placement: Placement) -> "Row":
+    def placed(cls, recipe: str, placement: Placement) -> Row:
         return cls(
             corpus="" if placement == "post" else recipe,
             dataset="" if placement == "pre" else recipe,

@@ -23,7 +23,7 @@ class Edit:
     tags: np.ndarray | None = None  # of the last new token; otherwise tags are inherited
 
     @classmethod
-    def union(cls, edits: list["Edit"]) -> "Edit":
+    def union(cls, edits: list[Edit]) -> Edit:
         """Of edits that touch different tokens."""
         firsts = offsets_of(np.array([len(edit.after) for edit in edits]))[:-1]
         at = np.concatenate([edit.at for edit in edits])
@@ -87,7 +87,7 @@ def rewrite(
     """
     indices, texts = tokens.used(kinds)
     answers = list(map(change, texts))
-    changed = list(map(str.__ne__, texts, answers))
+    changed = list(map(str.__ne__, texts, answers, strict=True))
     edit = select(tokens, indices[changed], where)
     edit = replace(edit, after=list(compress(answers, changed)))
     if into is None:

@@ -52,7 +52,7 @@ class OwnFactor:
         by = self._by_word if self.takes == "word" else self._by_sentence
         with self._loaded() as function:
             edit = by(function, tokens)
-        kinds = map(_kind_of, edit.after, edit.kinds.tolist())
+        kinds = map(_kind_of, edit.after, edit.kinds.tolist(), strict=True)
         return replace(edit, kinds=np.fromiter(kinds, np.uint8))
 
     @contextmanager

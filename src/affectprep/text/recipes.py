@@ -90,7 +90,7 @@ class Recipe:
         given = self.options.get(step.factor, {})
         return {name: given.get(name, option.default) for name, option in step.options.items()}
 
-    def matched_to(self, other: "Recipe") -> "Recipe":
+    def matched_to(self, other: Recipe) -> Recipe:
         """With the other side's stemming or lemmatising, so that both have one vocabulary."""
         added = other.factors.intersection(SHARED_BY_BOTH_SIDES) - self.factors
         lists = (

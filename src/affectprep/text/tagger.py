@@ -98,7 +98,7 @@ class Tagger:
         return decode(ids, sentences, rows, self.after_tag, self.history, self.weights)
 
     @classmethod
-    def load(cls, folder: Path) -> "Tagger":
+    def load(cls, folder: Path) -> Tagger:
         arrays = read_arrays(folder / "tagger.npz")
         keys = unpack_words(arrays.pop("keys"))
         return cls(

@@ -18,7 +18,7 @@ from affectprep.text.spacing import respace
 from affectprep.text.tokens import Kind, Tokens, intern, offsets_of, ranges
 
 VERSION = 2  # raise it when any text's tokens or tags change
-Piece = tuple[str, int]  # a text and its kind
+type Piece = tuple[str, int]  # a text and its kind
 
 # Their stop ends no sentence.
 ABBREVIATIONS = frozenset(

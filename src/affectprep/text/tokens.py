@@ -87,7 +87,7 @@ class Tokens:
         starts, ends = self.sentences[following - 1], self.sentences[following]
         return zip(starts.tolist(), places.tolist(), ends.tolist(), strict=True)
 
-    def written(self) -> "Tokens":
+    def written(self) -> Tokens:
         """With prefixes written out, and with each text that occurs as one type."""
         indices, texts = self.used(list(Kind))
         flags = self.kinds[indices] & ~np.uint8(KIND_BITS)
@@ -100,7 +100,7 @@ class Tokens:
         kinds[merged] = self.kinds[indices] & KIND_BITS
         return replace(self, types=types, kinds=kinds, ids=new_id.take(self.ids))
 
-    def cut(self, max_tokens: int, sizes: np.ndarray | None = None) -> "Tokens":
+    def cut(self, max_tokens: int, sizes: np.ndarray | None = None) -> Tokens:
         """Only the first tokens of each document. `sizes` says how many each type counts as."""
         offsets = self.document_offsets
         before = np.arange(len(self.ids) + 1) if sizes is None else offsets_of(sizes[self.ids])
@@ -108,7 +108,7 @@ class Tokens:
         sentences = offsets_of(keep)[self.sentences]
         return replace(self, ids=self.ids[keep], tags=self.tags[keep], sentences=sentences)
 
-    def part(self, first: int, end: int) -> "Tokens":
+    def part(self, first: int, end: int) -> Tokens:
         """The sentences from `first` up to `end`."""
         start, stop = self.sentences[first], self.sentences[end]
         documents = np.unique(np.clip(self.documents, first, end)) - first
@@ -145,7 +145,7 @@ class Tokens:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Tokens":
+    def load(cls, path: Path) -> Tokens:
         arrays = read_arrays(path)
         return cls(types=unpack_words(arrays.pop("types")), **arrays)
 

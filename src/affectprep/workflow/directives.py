@@ -73,7 +73,7 @@ class Workflow:
             raise UserError(unknown("entry", key, [k for s, k in entries if s == stage]))
         return entries[stage, key]
 
-    def jobs(self, rule: str, device: str) -> "Directives":
+    def jobs(self, rule: str, device: str) -> Directives:
         return Directives(self, STAGES[rule].stage, device)
 
     def longest_runtime(self, rule: str) -> int | None:

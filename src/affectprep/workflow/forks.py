@@ -48,7 +48,7 @@ class Warm:
             return int(self.connection.recv())
 
 
-Idle = dict[bool, SimpleQueue[Warm]]  # by whether they have loaded Keras
+type Idle = dict[bool, SimpleQueue[Warm]]  # by whether they have loaded Keras
 
 
 def use_forks(snakemake: Any, scripts: Path) -> None:
@@ -82,7 +82,7 @@ def _forking(plain: Callable[..., None], script: str, idle: Idle) -> Callable[..
             warm = Warm(with_keras)
         try:
             code = warm.run(script, _for_the_script(job), job.bench_record)
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise WorkflowError("The process that starts the jobs has ended.") from None
         idle[with_keras].put(warm)
         if code:

@@ -26,7 +26,7 @@ NEWS, SOON, AT_THE_LATEST = 0.1, 10, 600
 
 
 @contextmanager
-def following(workflow: Workflow, snakemake: Any, as_bar: bool) -> Iterator["Progress"]:
+def following(workflow: Workflow, snakemake: Any, as_bar: bool) -> Iterator[Progress]:
     """Without the bar, Snakemake speaks for itself, and this only keeps `status` informed."""
     from snakemake.logging import logger
 

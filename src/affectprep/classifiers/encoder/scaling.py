@@ -29,7 +29,7 @@ class Vectors(NamedTuple):
     values: csr_matrix
 
     @classmethod
-    def of(cls, vectors: np.ndarray) -> "Vectors":
+    def of(cls, vectors: np.ndarray) -> Vectors:
         centred = vectors - vectors.mean(axis=0)
         return cls(centred, _as_sparse(centred))
 

@@ -37,7 +37,7 @@ class Counts(NamedTuple):
     fewest: int  # training texts that must have a term
 
     @classmethod
-    def of(cls, terms: Terms, characters: bool) -> "Counts":
+    def of(cls, terms: Terms, characters: bool) -> Counts:
         wanted, is_lone = (terms.keys >= OF_CHARACTERS) == characters, terms.occurrences() == 1
         rows, kept = np.arange(len(terms.offsets) - 1), wanted & ~is_lone
         values = terms.counts(rows, np.where(kept, np.cumsum(kept) - 1, -1), int(kept.sum()))

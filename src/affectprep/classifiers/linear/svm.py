@@ -33,7 +33,7 @@ class Part(NamedTuple):
     weights: np.ndarray  # per feature and lane, before the gains
 
     @classmethod
-    def of(cls, values: csr_matrix, gains: np.ndarray | None = None) -> "Part":
+    def of(cls, values: csr_matrix, gains: np.ndarray | None = None) -> Part:
         rows, features = values.shape
         matrix = values.data, values.indices.astype(np.int32, copy=False), values.indptr.astype(int)
         made = cls(
@@ -57,7 +57,7 @@ class Problems(NamedTuple):
     squares: np.ndarray  # of the rows' lengths
 
     @classmethod
-    def of(cls, targets: np.ndarray, ridges: np.ndarray) -> "Problems":
+    def of(cls, targets: np.ndarray, ridges: np.ndarray) -> Problems:
         used = targets.shape[1]
         made = cls(*aligned_zeros((5, len(targets), LANES)))
         made.targets[:, :used], made.ridges[:, :used] = targets, ridges

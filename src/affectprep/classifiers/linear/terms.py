@@ -41,7 +41,7 @@ class Terms:
         within = np.bincount(self.of_types, np.repeat(uses, np.diff(self.type_offsets)), terms)
         return within + np.bincount(self.of_tokens[self.of_tokens >= 0], minlength=terms)
 
-    def sorted(self) -> "Terms":
+    def sorted(self) -> Terms:
         order = np.argsort(self.keys)
         moved = np.full(len(order) + 1, -1, np.int32)
         moved[order] = np.arange(len(order))

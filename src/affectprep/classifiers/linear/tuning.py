@@ -31,7 +31,7 @@ class SideBySide:
 
     matrices: list[Any]
 
-    def __getitem__(self, rows: np.ndarray) -> "SideBySide":
+    def __getitem__(self, rows: np.ndarray) -> SideBySide:
         return SideBySide([matrix[rows] for matrix in self.matrices])
 
     def __matmul__(self, weights: np.ndarray) -> np.ndarray:
@@ -45,7 +45,7 @@ class Labelled(NamedTuple):
     values: Any  # per row and feature: dense, sparse or side by side
     labels: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Labelled":
+    def take(self, rows: np.ndarray) -> Labelled:
         return Labelled(self.values[rows], self.labels[rows])
 
 
@@ -116,7 +116,7 @@ def _a_tenth(labels: np.ndarray) -> np.ndarray:
     return held
 
 
-Solutions = Iterator[tuple[np.ndarray, np.ndarray]]  # per strength, the weights and the bias
+type Solutions = Iterator[tuple[np.ndarray, np.ndarray]]  # per strength, the weights and the bias
 
 
 def _svm(train: Labelled, costs: np.ndarray, strengths: Sequence[float]) -> Solutions:
@@ -134,8 +134,12 @@ def _logistic(train: Labelled, costs: np.ndarray, strengths: Sequence[float]) ->
 
     # The default of 100 iterations stops short on large sets, and more so under some recipes.
     model, values = LogisticRegression(max_iter=1000, warm_start=True), train.values.astype(float)
+    if len(strengths) > 1:
+        # The default tolerance is per row. On many rows, one strength's solution would pass for
+        # the next one's, which would then never be tried.
+        model.set_params(solver="newton-cg", tol=min(1e-4, 0.05 / len(costs)))
     for strength in strengths:
-        model.set_params(C=1 / strength).fit(values, train.labels, costs)
+        model.set_params(alpha=strength).fit(values, train.labels, costs)
         yield model.coef_.T, model.intercept_
 
 

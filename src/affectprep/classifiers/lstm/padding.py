@@ -17,7 +17,7 @@ def common_words(tokens: Tokens, train: np.ndarray) -> list[str]:
     return [tokens.types[i] for i in common]
 
 
-def padded(tokens: Tokens, vectors: TokenVectors, words: list[str], classes: int) -> "Padded":
+def padded(tokens: Tokens, vectors: TokenVectors, words: list[str], classes: int) -> Padded:
     """Only these words, and of those the last 100 (or 50) of a text."""
     kept = np.fromiter(map(set(words).__contains__, tokens.types), bool)[tokens.ids]
     return Padded(vectors, kept, tokens.document_offsets, 100 if classes == 2 else 50)

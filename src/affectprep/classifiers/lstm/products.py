@@ -13,7 +13,7 @@ from affectprep.simd import LANES, add_to, aligned_zeros, load, spread, store
 
 ROWS, COLUMNS = 6, 2 * LANES  # of a tile, whose twelve sums leave AVX2 just enough registers
 BLOCK = 48  # rows of a tall matrix that stay in the nearest cache while the tiles go over them
-Pair = tuple[Any, Any]  # of vectors: one row of a tile
+type Pair = tuple[Any, Any]  # of vectors: one row of a tile
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from affectprep.embeddings.bert.wordpiece import CLS, MASK, PAD, SEP, SPECIAL, UNK
 
-Example = tuple[np.ndarray, np.ndarray, bool]  # two segments, and whether the second follows
+type Example = tuple[np.ndarray, np.ndarray, bool]  # two segments, and whether the second follows
 
 
 def packed(pieces: np.ndarray, length: int) -> Iterator[Example]:

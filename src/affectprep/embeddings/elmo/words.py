@@ -6,7 +6,7 @@ import numpy as np
 START, END, UNKNOWN = MARKS = " start", " end", " unknown"
 WORD_START, WORD_END, PADDING = 258, 259, 260
 
-Vocabulary = dict[str, int]
+type Vocabulary = dict[str, int]
 
 
 def vocabulary_of(words: list[str]) -> Vocabulary:

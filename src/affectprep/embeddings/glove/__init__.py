@@ -38,6 +38,7 @@ class Glove(GloveSettings):
         return counting if self.backend == "numba" else None
 
     def train(self, job: Training[GloveSettings]) -> Facts:
-        from affectprep.embeddings.glove import glove_python, training
+        from affectprep.embeddings.glove import training
 
-        return (training if self.backend == "numba" else glove_python).train(job)
+        self.check()
+        return training.train(job)

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from affectprep import costs
 from affectprep.costs import Cost
 from affectprep.embeddings.base import Trained, table_mb
+from affectprep.errors import UserError
 
 
 class GloveSettings(Trained):
@@ -15,7 +16,7 @@ class GloveSettings(Trained):
     corpus_settings = frozenset({"min_count"})
 
     backend: Literal["numba", "glove-python"] = "numba"
-    """Our own trainer, or that of the extra `glove-python`."""
+    """Only `numba` trains. What 0.1.0 stored under `glove-python` can still be used."""
     dimensions: PositiveInt = 300
     """The size of a word's vector."""
     window: int = Field(10, ge=1, le=20)
@@ -41,9 +42,12 @@ class GloveSettings(Trained):
     def best_set_a(self) -> str:
         return "all"
 
-    @property
-    def extras(self) -> set[str]:
-        return {"glove-python"} & {self.backend}
+    def check(self) -> None:
+        if self.backend == "glove-python":
+            raise UserError(
+                "glove-python has no build for this Python. Remove `backend: glove-python`"
+                " to use our own trainer of GloVe."
+            )
 
     def cost(self, words: int) -> Cost:
         seconds = 0.5 + pairs(words) * self.epochs * (20 + 0.4 * self.dimensions) * 1e-9

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 ROUND = 100  # steps whose batches are in memory at once
 HELD_OUT = 20_000  # tokens at the corpus's end, or a tenth of its last block if that is less
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 
 def start(settings: Any, seed: int, threads: int) -> Devices:

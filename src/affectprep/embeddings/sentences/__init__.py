@@ -28,7 +28,7 @@ class SentenceEncoder:
         self._vectors: dict[bytes, np.ndarray] = {}
 
     @classmethod
-    def on_all_cores(cls, folder: Path, remembers: bool = False) -> "SentenceEncoder":
+    def on_all_cores(cls, folder: Path, remembers: bool = False) -> SentenceEncoder:
         from joblib import cpu_count  # it heeds a container's limit
 
         for name in (MODEL, TOKENIZER):

@@ -16,7 +16,7 @@ from affectprep.files import map_array, pack_words, read_arrays, unpack_words, w
 from affectprep.text.tokens import offsets_of
 
 NGRAMS = "ngrams.npz"  # those that training saw; others' models do not list theirs
-Hashing = tuple[int, int, int]  # the shortest n-gram, the longest, and the number of buckets
+type Hashing = tuple[int, int, int]  # the shortest n-gram, the longest, and the number of buckets
 
 
 def train(job: Training[FastTextSettings]) -> None:

@@ -58,7 +58,7 @@ class Word2VecSettings(Trained):
 
     @property
     def extras(self) -> set[str]:
-        return {"study"} if self.backend == "gensim" else set()
+        return {"gensim"} & {self.backend}
 
     def cost(self, words: int) -> Cost:
         seconds = 0.3 + words * self.epochs * self._microseconds() * 1e-6

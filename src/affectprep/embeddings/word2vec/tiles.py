@@ -12,7 +12,7 @@ from affectprep.embeddings.word2vec.parts import Parts
 from affectprep.simd import LANES, LINE, add_to, load, prefetch, spread, store, store_totals
 
 u64 = np.uint64  # an unsigned index needs no test for being negative
-Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
+type Four = tuple[Any, Any, Any, Any]  # vectors, or numbers
 ROWS_AT_ONCE = 4 if LANES == 16 else 2  # each has four sums, and AVX2 has only sixteen registers
 
 

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from affectprep.sources.labels import MAX_LABELS, MISSING, clean_label
 
-Cells = list[str]
-Line = tuple[int, Cells]  # with its number in the file, from 1
+type Cells = list[str]
+type Line = tuple[int, Cells]  # with its number in the file, from 1
 
 SAMPLE = 200  # rows
 

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from affectprep.errors import UserError
 from affectprep.sources.tables.columns import candidates
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 def json_records(stream: TextIO, place: str, text: str) -> Iterator[tuple[int, Record]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-IsWord = Callable[[str], bool]
+type IsWord = Callable[[str], bool]
 
 PREFIXES = (
     "anti bio co counter cyber de dis eco geo hyper inter mega micro mid mini mis multi neo non out"
