@@ -150,7 +150,7 @@ class FineTuned(OnPretrained[Texts]):
     def _compiled(self, start: Path, fold: Fold, seed: int) -> tuple[Any, Any]:
         import keras
 
-        from affectprep.embeddings.neural.steps import RiseAndFall, optimizer_of
+        from affectprep.embeddings.neural.steps import RiseAndFall, fuse, optimizer_of
 
         keras.utils.set_random_seed(seed)
         backbone = transformers.load_backbone(start)
@@ -162,6 +162,7 @@ class FineTuned(OnPretrained[Texts]):
         rate = RiseAndFall(peak, max(1, steps // 10), steps)
         optimizer = optimizer_of(keras.optimizers.AdamW, rate, 0.01, global_clipnorm=1.0)
         optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+        fuse(optimizer, model.trainable_weights)
         model.compile(optimizer, keras.losses.SparseCategoricalCrossentropy(from_logits=True))
         return model, backbone
 

@@ -18,6 +18,21 @@ def optimizer_of(kind: Any, *arguments: Any, parts: int = 1, **options: Any) -> 
     return type(kind.__name__, (_ClipsTheSum, kind), {})(*arguments, **options)
 
 
+def fuse(optimizer: Any, weights: list[Any]) -> None:
+    """Have XLA make one pass of an update, where TensorFlow makes a pass for each operation.
+
+    Over many weights and few texts, that saves a third of a step. JAX does so by itself.
+    """
+    if not ON_TENSORFLOW:
+        return
+    import tensorflow as tf
+
+    optimizer.build(weights)
+    apply = optimizer.apply
+    fused = tf.function(lambda gradients: apply(gradients, weights), jit_compile=True)
+    optimizer.apply = lambda gradients, _: fused(list(map(tf.convert_to_tensor, gradients)))
+
+
 def train_on(model: Any, arrays: dict[str, np.ndarray], batch: int) -> float:
     """A step for each batch, in order. Returns their mean loss."""
     at_once = batch // (model.optimizer.gradient_accumulation_steps or 1)
