@@ -4,7 +4,7 @@ CORES ?= all
 CONFIG = $(if $(filter quick,$(STUDY)),config.yaml,studies/$(STUDY).yaml)
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: study install dev gensim test faults lint format bench
+.PHONY: study install dev gensim test pytest faults lint format bench
 
 study: $(if $(filter quick,$(STUDY)),install,.venv/installed-all gensim)
 	$(RUN) snakemake --cores $(CORES) --configfile $(CONFIG)
@@ -29,7 +29,10 @@ gensim: .venv/built-gensim
 	$(PYTHON) -m venv --clear .venv
 	touch $@
 
-test: lint
+test: dev
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: dev
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 faults: dev

@@ -18,6 +18,16 @@ if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())  # tests change folder
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the tests of Slurm and of recovery mostly wait."""
+    return os.process_cpu_count() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The workflow's tests are the longest. At the end, they would leave cores idle."""
+    items.sort(key=lambda item: item.path.parent.name != "workflow")
+
+
 @pytest.fixture(scope="session")
 def lexicons():
     return shared_lexicons()

@@ -96,7 +96,7 @@ def test_scores_equal_scikit_learns():
             * recall_score(labels, predicted, labels=[0, 1, 2, 4], average="macro"),
         }
     )
-    theirs = precision_recall_fscore_support(labels, predicted, zero_division=0)
+    theirs = precision_recall_fscore_support(labels, predicted, average=None, zero_division=0)
     ours = [list(one.values()) for one in class_scores(labels, predicted)]
     assert ours == pytest.approx(np.transpose(theirs) * [100, 100, 100, 1])
     draw = np.repeat(np.arange(200), weights(7, 0, 1, 200)[0].astype(int))
