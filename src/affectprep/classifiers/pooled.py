@@ -20,6 +20,7 @@ TEXTS_AT_ONCE = 128
 
 
 class Pooled(Classifier[np.ndarray]):
+    version = 2
     seeded = False
     reads_vectors = True
     reads_raw = True

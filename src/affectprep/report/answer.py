@@ -19,9 +19,8 @@ from affectprep.study.recommendation import Answer, Recommendation
 from affectprep.study.results import Results
 from affectprep.text.descriptions import in_words
 
-type Paragraphs = list[
-    tuple[str, str]
-]  # each with its opening words apart; several lines are a list
+# Each with its opening words apart. Several lines are a list.
+type Paragraphs = list[tuple[str, str]]
 IN_FULL = 3  # datasets; each of more gets one line
 
 

@@ -23,7 +23,7 @@ Switch = Annotated[bool, Added(was=False)]
 
 
 class Linear(Classifier[Any]):
-    version = 2
+    version = 3
     seeded = False
     reads_raw = True
 
