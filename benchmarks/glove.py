@@ -63,10 +63,7 @@ def _quality() -> None:
         "peer": {"type": "vectors", "path": PEER_VECTORS},
     }
     study = plan(corpora=CORPORA, models=models)
-    probes = [
-        study.entries.probe(study.cell(f"main/{name}/basic/airline").runs[0].embedding)
-        for name in models
-    ]
+    probes = [study.entries.probe(cell.runs[0].embedding) for cell in study.default_cells]
     build_all(probes)
     for rating in RATINGS:
         figures(f"GloVe, Spearman on {rating}", *(p.record()["probes"][rating] for p in probes))
