@@ -29,7 +29,9 @@ def fuse(optimizer: Any, weights: list[Any]) -> None:
 
     optimizer.build(weights)
     apply = optimizer.apply
-    fused = tf.function(lambda gradients: apply(gradients, weights), jit_compile=True)
+    fused = tf.function(
+        lambda gradients: apply(gradients, weights), jit_compile=True, autograph=False
+    )
     optimizer.apply = lambda gradients, _: fused(list(map(tf.convert_to_tensor, gradients)))
 
 
