@@ -1,4 +1,5 @@
-PYTHON ?= python$(shell cat .python-version)
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 STUDY ?= quick
 CORES ?= all
 CONFIG = $(if $(filter quick,$(STUDY)),config.yaml,studies/$(STUDY).yaml)
@@ -24,9 +25,10 @@ gensim: .venv/built-gensim
 	bash envs/build-gensim.sh .venv/bin/python
 	touch $@
 
+# Only an environment of another Python is emptied. One that was made by hand keeps its packages.
 .venv/made: .python-version
 	@command -v $(PYTHON) >/dev/null || { echo "affectprep needs $(PYTHON). Install it, or say where it is: make PYTHON=..."; exit 1; }
-	$(PYTHON) -m venv --clear .venv
+	$(PYTHON) -m venv $(if $(wildcard .venv/lib/python$(VERSION)),,--clear) .venv
 	touch $@
 
 test: dev
