@@ -145,8 +145,16 @@ def test_snakemake_asks_only_for_what_its_targets_need(project):
     assert "rule embed" in tiny.snakemake("main:cbow", "-n", env=light).output
 
 
-def test_jax_needs_no_tensorflow(project, monkeypatch):
+@pytest.mark.parametrize("model", ["bert", "elmo", "taken", "finetuned"])
+def test_jax_needs_no_tensorflow(project, monkeypatch, encoder, model):
     monkeypatch.setitem(extras.MODULES, "neural", ("not_installed",))
-    lstm = {"trainer": "keras", "backend": "jax"}
-    plan = Plan.of(tiny.config(models={"bert": {"backend": "jax"}}, classifiers={"lstm": lstm}))
+    jax = {"backend": "jax"}
+    taken = jax | {"path": str(encoder)}
+    study = tiny.config(
+        models={"bert": jax, "elmo": jax, "taken": taken | {"type": "pretrained-bert"}},
+        classifiers={"lstm": jax | {"trainer": "keras"}, "finetuned": taken},
+        tables={"main": {"models": [model]}},
+        claims={},
+    )
+    plan = Plan.of(study)
     assert extras.missing(plan.extras(plan.goals(["main"]))) == []

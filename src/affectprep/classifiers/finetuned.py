@@ -58,9 +58,8 @@ class FineTuned(OnPretrained[Texts]):
     @property
     def starts_from(self) -> PretrainedBert:
         origin: Any = {"path": self.path} if self.path else {"name": self.name}
-        return PretrainedBert(
-            type="pretrained-bert", revision=self.revision, device=self.device, **origin
-        )
+        shared = self.model_dump(include={"revision", "device", "backend"})
+        return PretrainedBert(type="pretrained-bert", **origin, **shared)
 
     @property
     def extras(self) -> set[str]:
