@@ -183,7 +183,7 @@ def test_a_fork_with_tensorflow_gives_what_this_process_gives(finished):
     study = tiny.config(models__elmo=elmo, tables__main__models=["elmo"], claims={})
     tiny.write_config(study)
     done = tiny.snakemake("results/tiny/cells/main/elmo/basic/reviews.json")
-    assert "oneDNN" not in done.output
+    assert not re.search("oneDNN|multi-threaded", done.output)
     features = Plan.of(study).cell("main/elmo/basic/reviews").runs[0].features
     forked = features.load().table.copy()
     build(features)

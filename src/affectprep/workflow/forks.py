@@ -15,7 +15,9 @@ from typing import Any
 
 import psutil
 
+# A fork copies only one thread, so a lock that another held would never be released.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"  # pyarrow's, which Keras imports
 
 
 class Warm:
