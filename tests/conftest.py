@@ -14,6 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of processes compiles us
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")  # tiny models mostly wait to compile
 if Path(mirror := os.environ.get("AFFECTPREP_MIRROR") or "none").is_dir():
     os.environ["AFFECTPREP_MIRROR"] = str(Path(mirror).resolve())  # tests change folder
 

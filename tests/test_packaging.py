@@ -141,8 +141,8 @@ def test_training_by_glove_python_is_refused_before_any_job(project):
 def test_snakemake_asks_only_for_what_its_targets_need(project):
     light = without("neural")
     tiny.write_config(tiny.config(models__bert=None))
-    assert "'affectprep[neural]'" in tiny.snakemake("-n", ok=False, env=light).output
-    assert "rule embed" in tiny.snakemake("main:cbow", "-n", env=light).output
+    assert "'affectprep[neural]'" in tiny.command("snakemake", "-n", ok=False, env=light).output
+    assert "rule embed" in tiny.command("snakemake", "main:cbow", "-n", env=light).output
 
 
 @pytest.mark.parametrize("model", ["bert", "elmo", "taken", "finetuned"])

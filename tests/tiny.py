@@ -22,6 +22,7 @@ from affectprep.sources.reading import read
 from affectprep.sources.records import sources
 from affectprep.store.building import build_all as build_all
 from affectprep.study.running import run as run
+from tests import forked
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -110,6 +111,10 @@ def environment(**extra):
 def command(*arguments, ok=True, **options):
     options.setdefault("env", environment())
     done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True, **options)
+    return _checked(done, ok)
+
+
+def _checked(done, ok):
     done.output = done.stdout + done.stderr
     assert (done.returncode == 0) == ok, done.output[-6000:]
     return done
@@ -131,11 +136,12 @@ def stop(process, how):
     os.killpg(process.pid, how)
     assert process.wait(300) != 0
     if how == signal.SIGKILL:
-        command("snakemake", "--unlock")
+        snakemake("--unlock")
 
 
-def snakemake(*arguments, **options):
-    return command("snakemake", *arguments, "--cores", "2", **options)
+def snakemake(*arguments, ok=True):
+    """For the program itself, as with another PYTHONPATH, use `command`."""
+    return _checked(forked.snakemake([*map(str, arguments), "--cores", "2"], environment()), ok)
 
 
 def planned(*arguments):

@@ -106,7 +106,7 @@ def test_a_new_classifier_is_one_file(project, tmp_path):
             claims={},
         )
     )
-    tiny.snakemake("scores", **options)
+    tiny.command("snakemake", "scores", "--cores", "2", **options)
     scores = affectprep.read_scores("results/tiny")
     assert (list(scores["row"]), list(scores["replicates"])) == (["raw", "neg"], [2, 2])
     assert scores["gain_low"][1] > 0

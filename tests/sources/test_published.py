@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 
@@ -7,7 +8,7 @@ from affectprep.sources import published
 from affectprep.sources.archives import members
 from affectprep.sources.reading import verify
 from affectprep.sources.records import sources
-from affectprep.sources.rows import Labelled, Row
+from affectprep.sources.rows import Row
 from tests import tiny
 
 LABELS = {
@@ -34,7 +35,7 @@ LABELS = {
 
 @pytest.mark.parametrize("name", LABELS)
 def test_counts(name):
-    assert Labelled(list(tiny.real(name))).summary()["labels"] == LABELS[name]
+    assert Counter(row.label for row in tiny.real(name)) == LABELS[name]
 
 
 def test_inspect_prints_json():
