@@ -26,7 +26,8 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """The workflow's tests are the longest. At the end, they would leave cores idle."""
-    items.sort(key=lambda item: item.path.parent.name != "workflow")
+    first = "advice", "workflow"  # the tutorial needs the kernels that advice's tests compile
+    items.sort(key=lambda item: item.path.parent.name not in first)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -54,6 +55,9 @@ def test_the_cache_never_serves_a_stale_kernel(tmp_path):
     assert run(NUMBA_CPU_NAME="generic") == "104 compiled"
     assert run(NUMBA_BOUNDSCHECK="1") == f"{100 + simd.LANES} compiled"
     assert run() == f"{100 + simd.LANES} cached"
+    on_a_node = {"SLURM_JOB_ID": "1", "AFFECTPREP_CACHE": str(tmp_path / "cache")}
+    assert run(**on_a_node) == f"{100 + simd.LANES} compiled"
+    assert list(tmp_path.glob(f"cache/numba/{socket.gethostname()}/*/caller.*.nbi"))
     (tmp_path / "helper.py").write_text(HELPER.replace("100", "200"))
     assert run() == f"{200 + simd.LANES} compiled"
     with (package / "simd.py").open("a") as file:

@@ -15,16 +15,13 @@ from affectprep.store.building import build
 from tests import tiny
 
 QUICK = {"units": 8, "epochs": 8, "batch": 16, "learning_rate": 0.03}
+ON_KERAS = {"finetuned": {"learning_rate": 0.003, "epochs": 3}, "authors": {"epochs": 3}}
 
 
 @pytest.mark.parametrize("kind", classifier_types())
 def test_it_learns_repeats_and_is_exported(project, encoder, kind):
     classifier = classifier_types()[kind]
-    quick = (
-        QUICK
-        | {"path": str(encoder)}
-        | ({"learning_rate": 0.003, "epochs": 3} if kind == "finetuned" else {})
-    )
+    quick = QUICK | {"path": str(encoder)} | ON_KERAS.get(kind, {})
     settings = {key: value for key, value in quick.items() if key in classifier.model_fields}
     # The last word tells the label. The authors' model would forget it in its padding.
     rows = [(f"{text} {label}", label) for text, label, _ in read_own(Path("reviews.csv")).rows]

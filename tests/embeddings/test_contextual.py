@@ -42,7 +42,8 @@ SMALL = {
     },
 }
 
-
+# Where depth is not the point. Most of a short training is spent tracing ELMo's layers.
+SHALLOW = {kind: small | {"layers": 1} for kind, small in SMALL.items()}
 SEEDED = {"from_skipgram": True, "negatives": 32, "first_layer": 0.5}
 
 
@@ -75,7 +76,7 @@ def test_with_no_training_it_knows_from_skipgram_which_words_are_alike(tmp_path,
     )
     filler = [[f"{word}{letter}" for word in topic for letter in "bcdfghjklm"] for topic in topics]
     lines = [" ".join(rng.choice(topics[i % 2] * 3 + filler[i % 2], 12)) for i in range(6000)]
-    small = SMALL[kind] | SEEDED | {"tokens": 100, "first_layer": 0.99}
+    small = SHALLOW[kind] | SEEDED | {"tokens": 100, "first_layer": 0.99}
     model, _ = trained(tmp_path / "model", corpus(tmp_path, lines), kind, **small)
     vectors = model.features([[word] for topic in topics for word in topic])
     is_alike = np.corrcoef(vectors) > 0
@@ -197,7 +198,7 @@ def test_the_vocabulary_is_repeatable_and_in_order_of_frequency(tmp_path):
 
 @pytest.mark.parametrize("kind", SMALL)
 def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kind):
-    small = SMALL[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8} | SEEDED
+    small = SHALLOW[kind] | {"tokens": SMALL[kind]["tokens"] // 25, "checkpoint_every": 8} | SEEDED
     text, save = corpus(tmp_path, DOCUMENTS), Checkpoint.save
     whole, _ = trained(tmp_path / "whole", text, kind, **small)
     shutil.rmtree(tmp_path / "checkpoints")
@@ -222,8 +223,8 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
 @pytest.mark.parametrize(
     ("kind", "backend"),
     [
-        ("elmo", "tensorflow"),
         ("bert", "jax"),
+        pytest.param("elmo", "tensorflow", marks=pytest.mark.faults),
         pytest.param("elmo", "jax", marks=pytest.mark.faults),
         pytest.param("bert", "tensorflow", marks=pytest.mark.faults),
     ],
@@ -246,7 +247,7 @@ print(keras.backend.backend(), facts["devices"], facts["held_out_loss"] < facts[
 
 @pytest.mark.parametrize("kind", SMALL)
 def test_kept_and_streamed_features_give_the_same_run_and_export(project, kind):
-    small = SMALL[kind] | SEEDED | {"tokens": 20_000}
+    small = SHALLOW[kind] | SEEDED | {"tokens": 20_000}
     table = {"main": {"controls": False}}
     runs = [
         tiny.run(

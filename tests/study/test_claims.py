@@ -1,5 +1,6 @@
 import csv
 import random
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ class Planted(Results):
     def __init__(self, score, noise=0.5, **changes):
         super().__init__(Plan.of(read_config(tiny.ROOT / "studies/laptop.yaml") | changes))
         self.score, self.noise = score, noise
+        self.sample = cache(self.sample)
 
     def sample(self, table, model, row, dataset, metric=""):
         cell = self.cell(table, model, row, dataset)

@@ -23,7 +23,9 @@ def tokens():
     return tokenize(islice(tiny.nltk_text(), 0, None, 2))
 
 
-@pytest.mark.parametrize("size", [COMPILE_FROM // 2, 1_000_000 if tiny.EVERYTHING else 100_000])
+@pytest.mark.parametrize(
+    "size", [COMPILE_FROM // 2, 100_000, pytest.param(1_000_000, marks=pytest.mark.faults)]
+)
 def test_tags_equal_nltks(nltk, lexicons, tokens, size):
     assert len(tokens.ids) > size
     part = tokens.part(0, int(tokens.sentences.searchsorted(size)))

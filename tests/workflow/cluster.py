@@ -79,6 +79,8 @@ def cluster():
         _configure(folder)
         environment = tiny.environment(SLURM_CONF=str(folder / "slurm.conf"))
         environment["PATH"] = f"{folder}/bin:{environment['PATH']}"
+        # Jobs use the kernels that other tests have compiled, and not a cache of the node's own.
+        environment["NUMBA_CACHE_LOCATOR_CLASSES"] = "InTreeCacheLocator"
         log = stack.enter_context((folder / "daemons.log").open("w"))
 
         def start(*command):

@@ -37,8 +37,11 @@ def with_all_they_need(requirements, found):
 
 
 @pytest.fixture
-def installed(tmp_path):
-    """A new environment with the wheel, and links to just what the base install would bring."""
+def installed(tmp_path, finished_template):
+    """A new environment with the wheel, and links to just what the base install would bring.
+
+    It is given the kernels that the tiny study and other tests have compiled by now.
+    """
     tiny.command(
         sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=tiny.ROOT
     )
@@ -64,6 +67,10 @@ def installed(tmp_path):
             *(p.name for p in site.iterdir()),
         }:
             (site / name).symlink_to(package.locate_file(name))
+    # A kernel's file is named by a digest of its source, so one that is stale is never read.
+    for kernel in (source := tiny.ROOT / "src").rglob("*.nb[ic]"):
+        (target := site / kernel.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(kernel, target)
     (scripts / "snakemake").write_text('#!/bin/sh\nexec python -m snakemake "$@"\n')
     (scripts / "snakemake").chmod(0o755)
     return {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {

@@ -12,7 +12,7 @@ from affectprep.files import read_json
 from affectprep.store.building import build
 from affectprep.study.plan import Plan
 from tests import tiny
-from tests.embeddings.test_contextual import SMALL
+from tests.embeddings.test_contextual import SHALLOW
 from tests.tiny import planned, snakemake
 
 CELL = "results/tiny/cells/main/cbow/post/reviews.json"
@@ -179,7 +179,7 @@ def test_forked_jobs_give_what_this_process_gives(finished):
 
 
 def test_a_fork_with_tensorflow_gives_what_this_process_gives(finished):
-    elmo = SMALL["elmo"] | {"tokens": 2000, "replicates": 1}
+    elmo = SHALLOW["elmo"] | {"tokens": 2000, "replicates": 1}
     study = tiny.config(models__elmo=elmo, tables__main__models=["elmo"], claims={})
     tiny.write_config(study)
     done = tiny.snakemake("results/tiny/cells/main/elmo/basic/reviews.json")
