@@ -8,7 +8,10 @@ import tempfile
 from pathlib import Path
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["snakemake.cli", "snakemake.report.html_reporter", "smart_open"])
+# Nothing of ours, which may read the environment as it is imported.
+FORKS.set_forkserver_preload(
+    ["snakemake.cli", "snakemake.report.html_reporter", "smart_open", "bs4", "joblib", "tqdm"]
+)
 
 
 def snakemake(arguments, environment):

@@ -42,7 +42,7 @@ def change(training, settings):
 use_device("cpu", 1, 2)
 found = {}
 for training, settings, others in (
-    (elmo, Elmo(type="elmo", **SMALL["elmo"]), [{"devices": 2}]),
+    (elmo, Elmo(type="elmo", layers=1, **SMALL["elmo"]), [{"devices": 2}]),
     (
         bert,
         Bert(type="bert", **SMALL["bert"]),

@@ -51,7 +51,8 @@ SEEDED = {"from_skipgram": True, "negatives": 32, "first_layer": 0.5}
 @pytest.mark.parametrize("kind", SMALL)
 def test_it_beats_unigrams_and_reads_context(tmp_path, kind, start):
     text = corpus(tmp_path, DOCUMENTS)
-    model, facts = trained(tmp_path / "model", text, kind, **SMALL[kind] | start)
+    small = (SHALLOW if start else SMALL)[kind] | start
+    model, facts = trained(tmp_path / "model", text, kind, **small)
     assert 0.5 < facts["held_out_loss"] < facts["unigram_loss"] - 0.3  # the text is partly random
 
     texts = [
@@ -289,7 +290,7 @@ def test_a_hugging_face_bert_fills_a_cell(project):
         pytest.skip("downloads 440 MB; set AFFECTPREP_TEST_ALL=1")
     model = {"base": {"type": "pretrained-bert", "name": "google-bert/bert-base-uncased"}}
     changes = {
-        "datasets__reviews__train_rows": 120,
+        "datasets__reviews": {"path": "reviews.csv", "train_rows": 80, "test": 0.1},
         "classifiers__lstm__learning_rate": 0.003,
         "classifiers__lstm__epochs": 10,
     }

@@ -73,11 +73,11 @@ def test_an_absent_device_is_an_error(tpu, monkeypatch):
 def test_the_models_train_in_an_accelerators_precision(monkeypatch, tmp_path, kind):
     from affectprep import devices
     from tests.embeddings.helpers import corpus, trained
-    from tests.embeddings.test_contextual import DOCUMENTS, SMALL
+    from tests.embeddings.test_contextual import DOCUMENTS, SHALLOW
 
     monkeypatch.setitem(devices.PRECISION, "cpu", devices.PRECISION["gpu"])
     model, facts = trained(
-        tmp_path / "model", corpus(tmp_path, DOCUMENTS), kind, **SMALL[kind] | {"tokens": 2000}
+        tmp_path / "model", corpus(tmp_path, DOCUMENTS), kind, **SHALLOW[kind] | {"tokens": 2000}
     )
     assert 0 < facts["held_out_loss"] < 10
     assert model.features([["a", "b"]]).dtype == "float32"

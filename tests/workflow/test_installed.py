@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 import re
 import shutil
 import sys
@@ -82,8 +83,13 @@ def installed(tmp_path, finished_template):
 def test_the_tutorial(installed, template, tmp_path):
     folder = tmp_path / "my work"
     folder.mkdir()
-    for name in ("reviews.csv", "forum.txt"):
-        shutil.copy(template / name, folder)
+    shutil.copy(template / "forum.txt", folder)
+    # Some labels are wrong, as in real data. With none, no LSTM would stop before its last epoch.
+    rng, other = random.Random(0), {"positive": "negative", "negative": "positive"}
+    reviews = (tiny.review(rng) for _ in range(300))
+    rows = [(text, label if n % 12 else other[label]) for n, (text, label) in enumerate(reviews)]
+    with (folder / "reviews.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *rows])
     where = tiny.command(
         "python", "-c", "import affectprep.project as p; print(p.ROOT)", env=installed, cwd=folder
     )
