@@ -27,7 +27,7 @@ datasets:
   sst5: *capped
   ss-twitter: { validation: 0 } # plain 10-fold; a classifier that tunes does so within its training rows
   semeval-3way: { validation: 0 }
-  # One for each task, cut to what fine-tuning gets through in about three core-hours.
+  # One for each task, cut to what fine-tuning gets through in a few core-hours.
   airline-small: { source: airline, train_rows: 1500 }
   onion-small: { source: onion, train_rows: 1500, test: 0.1, validation: 0.03 }
   isear-small: { source: isear, train_rows: 1500, folds: 0 }
@@ -226,6 +226,7 @@ tables:
     corpus: wikipedia-sample
     models: [ngrams, skipgram, encoder, finetuned]
     datasets: [airline-small, onion-small, isear-small]
+    replicates: { finetuned: 1 } # a fit takes some minutes
     baseline: raw
     # Every factor also splits the text into tokens, which is all that tweet-basic does.
     recipes: [tweet-basic, basic, raw+punc, raw+spell, raw+neg, raw+pos, raw+stop, raw+stem]

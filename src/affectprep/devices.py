@@ -1,6 +1,8 @@
 """Put Keras on the device that a study asks for, under TensorFlow or JAX."""
 
+import ctypes
 import os
+import platform
 import resource
 import sys
 from collections.abc import Callable
@@ -38,6 +40,17 @@ def use_device(device: str, threads: int, replicas: int = 1, mixed: bool = True)
     devices = choose(device, threads, replicas)
     keras.config.set_dtype_policy(PRECISION[device] if mixed else "float32")
     return devices
+
+
+def keep_freed_memory() -> None:
+    """Or glibc hands each step's large tensors back to Linux, which must clear their pages again.
+
+    That is an eighth of fine-tuning's time on one thread. Several would wait for the one arena.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        arena_max, mmap_max, trim_threshold = -8, -4, -1  # as in malloc.h
+        for option, value in (arena_max, 1), (mmap_max, 0), (trim_threshold, 2**31 - 1):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def feed(arrays: dict[str, np.ndarray], batch: int) -> dict[str, Any]:

@@ -81,9 +81,11 @@ class FineTuned(OnPretrained[Texts]):
 
     def fit(self, x: Texts, fold: Fold, seed: int) -> Fitted:
         """The weights carry the tokenizer and the model's shape, so an export needs no more."""
-        from affectprep.devices import use_device
+        from affectprep.devices import keep_freed_memory, use_device
 
         assert x.start
+        if self.hardware == ("cpu", 1):
+            keep_freed_memory()
         use_device(self.device, self.threads, mixed=False)
         tokenizer = transformers.load_tokenizer(x.start)
         pieces, rng = (
@@ -93,11 +95,13 @@ class FineTuned(OnPretrained[Texts]):
         model, backbone = self._compiled(x.start, fold, seed)
         best, merits = list[np.ndarray](), list[float]()
         for epoch in range(self.epochs):
-            model.reset_metrics()
-            for rows in self._batches(fold.train, pieces, rng):
-                loss = model.train_on_batch(
+            losses = [
+                model.train_on_batch(
                     self._padded([pieces[r] for r in rows]), fold.labels[rows].astype(np.int32)
                 )
+                for rows in self._batches(fold.train, pieces, rng)
+            ]
+            loss = np.mean(losses)
             if not np.isfinite(loss):
                 raise UserError("finetuned's loss turned NaN. Lower its learning_rate.")
             said = self._logits(model, [pieces[row] for row in fold.validation])
