@@ -25,9 +25,15 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_collection_modifyitems(items):
-    """The workflow's tests are the longest. At the end, they would leave cores idle."""
-    first = "advice", "workflow"  # the tutorial needs the kernels that advice's tests compile
-    items.sort(key=lambda item: item.path.parent.name not in first)
+    """The longest tests would leave cores idle at the end. The tutorial reuses others' kernels."""
+
+    def turn(item):
+        if item.path.name == "test_installed.py":
+            return 2
+        folders = {"workflow": 0, "advice": 1, "classifiers": 1, "embeddings": 1}
+        return folders.get(item.path.parent.name, 3)
+
+    items.sort(key=turn)
 
 
 @pytest.fixture(scope="session")

@@ -66,7 +66,9 @@ def test_the_cache_never_serves_a_stale_kernel(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this one", "generic"]
+    "processor",
+    [{}, pytest.param({"NUMBA_CPU_NAME": "generic"}, marks=pytest.mark.faults)],
+    ids=["this one", "generic"],
 )
 def test_the_kernels_are_right_and_within_bounds_on_each_processor(processor):
     """A generic processor has four lanes, as ARM's have."""

@@ -221,15 +221,9 @@ def test_a_killed_job_resumes_only_its_own_checkpoint(tmp_path, monkeypatch, kin
     assert Checkpoint(tmp_path / "another-digest").restore() == (0, [])
 
 
-@pytest.mark.parametrize(
-    ("kind", "backend"),
-    [
-        ("bert", "jax"),
-        pytest.param("elmo", "tensorflow", marks=pytest.mark.faults),
-        pytest.param("elmo", "jax", marks=pytest.mark.faults),
-        pytest.param("bert", "tensorflow", marks=pytest.mark.faults),
-    ],
-)
+@pytest.mark.faults
+@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
+@pytest.mark.parametrize("kind", SMALL)
 def test_it_trains_on_two_virtual_devices(tmp_path, kind, backend):
     script = f"""
 import keras
@@ -285,6 +279,7 @@ def test_the_papers_sizes_have_the_originals_parameters():
     assert elmo.Encoder(Elmo(type="elmo")).count_params() == pytest.approx(93.6e6, rel=0.005)
 
 
+@pytest.mark.faults
 def test_a_hugging_face_bert_fills_a_cell(project):
     if not tiny.EVERYTHING:
         pytest.skip("downloads 440 MB; set AFFECTPREP_TEST_ALL=1")

@@ -101,7 +101,10 @@ def test_a_study_on_a_cluster_equals_the_local_one_though_a_job_is_cancelled(
 
 @pytest.mark.parametrize(
     ("profile", "device", "request_"),
-    [("slurm", "gpu", "gres:gpu:2"), ("slurm-tpu", "tpu", "gres:tpu:1")],
+    [
+        ("slurm", "gpu", "gres:gpu:2"),
+        pytest.param("slurm-tpu", "tpu", "gres:tpu:1", marks=pytest.mark.faults),
+    ],
 )
 def test_only_a_job_that_uses_an_accelerator_asks_for_one(
     finished, slurm, profile, device, request_
