@@ -63,7 +63,6 @@ class KerasTrainer:
         return np.asarray(self.model.predict_on_batch(self.padded(batch)))[: len(batch.lengths)]
 
     def step(self, batch: Batch, labels: np.ndarray) -> float:
-        self.model.reset_metrics()
         return float(self.model.train_on_batch(self.padded(batch), labels.astype(np.int32)))
 
     def padded(self, batch: Batch) -> list[np.ndarray]:
