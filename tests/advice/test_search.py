@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -6,10 +8,9 @@ from affectprep.advice import budget
 from affectprep.advice.advising import find
 from affectprep.advice.data import Data
 from affectprep.advice.request import Request
-from affectprep.advice.search import PAPERS
+from affectprep.advice.search import PAPERS, Rows
 from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.errors import UserError
-from affectprep.evaluation.bootstrap import resampled
 from affectprep.sources.rows import Labelled, Row
 from affectprep.text.descriptions import TOKENS, WORDS
 from affectprep.text.factors import FACTORS
@@ -141,9 +142,14 @@ def test_a_sample_of_many_small_classes_has_its_size():
 def test_copies_of_a_text_narrow_no_interval():
     rng = np.random.default_rng(0)
     labels, said = rng.integers(2, size=(2, 100))
-    once = resampled(labels, said, 0)["accuracy"]
-    copies = resampled(*np.tile([labels, said], 9), 0, groups=np.tile(np.arange(100), 9))
-    np.testing.assert_allclose(copies["accuracy"], once)
+
+    def estimates(copies):
+        rows = np.tile(np.arange(100), copies)
+        data = SimpleNamespace(seed=0, splits=SimpleNamespace(labels=labels, groups=np.arange(100)))
+        (score,) = Rows(data, rows).scored([said[rows]], "accuracy")
+        return [score.estimate().margin, (score - score).estimate().margin]
+
+    assert estimates(9) == pytest.approx(estimates(1))
 
 
 def test_the_same_seed_gives_the_same_advice(encoder):

@@ -145,7 +145,8 @@ def test_each_fold_chooses_on_its_own_validation_rows():
         predicted = np.where(np.repeat(right, 2), label, 1 - label)
         return [[Predictions(np.arange(8), fold, role, label, predicted, np.zeros((8, 2)))]]
 
-    found = evaluate_predictions({"a": run([1, 0, 0, 1]), "b": run([0, 1, 1, 0])}, "0", None)
+    runs = {"a": run([1, 0, 0, 1]), "b": run([0, 1, 1, 0])}
+    found = evaluate_predictions(runs, np.arange(8), "0", None)
     assert (found.chosen, found.validation["accuracy"]) == ([["a", "b"]], 100)
     assert found.samples["accuracy"].value == 0
 
@@ -167,7 +168,7 @@ def test_replicates_with_folds_of_their_own_choose_apart_and_are_scored_row_by_r
         "a": [run(first, True), run(second, False)],
         "b": [run(first, False), run(second, True)],
     }
-    found = evaluate_predictions(runs, "0", "cbow")
+    found = evaluate_predictions(runs, np.arange(4), "0", "cbow")
     assert found.chosen == [["a"], ["b"]]
     assert found.runs.tolist() == [[0, 0, 1, 1]] * 2
 
@@ -193,8 +194,9 @@ def test_the_tables_metric_chooses():
         return [[Predictions(np.arange(20), zeros, role, label, np.tile(predicted, 2), zeros)]]
 
     runs = {"one class": run([0] * 10), "bold": run([0] * 5 + [1] * 5)}
-    assert evaluate_predictions(runs, "0", None, "accuracy").choices == ["one class"]
-    assert evaluate_predictions(runs, "0", None, "weighted_f1").choices == ["bold"]
+    groups = np.arange(20)
+    assert evaluate_predictions(runs, groups, "0", None, "accuracy").choices == ["one class"]
+    assert evaluate_predictions(runs, groups, "0", None, "weighted_f1").choices == ["bold"]
 
 
 def test_the_five_grades():

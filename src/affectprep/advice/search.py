@@ -51,8 +51,9 @@ class Rows:
         groups = self.data.splits.groups[self.rows]
         again = resampled(self.labels, np.array(predicted), self.data.seed, groups=groups)[metric]
         widened = again.T * (FOLDS_WIDEN if self.cross_validated else 1)  # only the spread counts
+        distinct = {"rows": len(np.unique(groups))}
         return [
-            Scored(scores(self.labels, run)[metric], resamples, {"rows": len(self.rows)})
+            Scored(scores(self.labels, run)[metric], resamples, distinct)
             for run, resamples in zip(predicted, widened, strict=True)
         ]
 

@@ -70,7 +70,7 @@ class Sample:
 
     value: float
     resamples: np.ndarray  # its value on each resample of the test rows
-    rows: dict[str, int]  # of each test set in it
+    rows: dict[str, int]  # of each test set in it; equal texts count once
     # For each model that has seeds of its own, its part of the value in each replicate.
     replicates: dict[str, np.ndarray] = field(default_factory=dict)
 

@@ -21,6 +21,7 @@ class Evaluation:
     chosen: list[list[str]]  # the candidate, per drawing of the folds and per fold
     validation: dict[str, float]  # its scores there, by metric; none without validation rows
     labels: np.ndarray  # of the test rows, in the dataset's order
+    groups: np.ndarray  # of those rows; equal texts have one, and count as one
     predicted: np.ndarray  # per replicate, seed of its classifier, and test row
     test_set: str
     model: str | None  # whose seeds the replicates have
@@ -28,6 +29,10 @@ class Evaluation:
     @property
     def choices(self) -> list[str]:
         return list(chain(*self.chosen))
+
+    @property
+    def distinct_texts(self) -> int:
+        return len(np.unique(self.groups))
 
     @property
     def runs(self) -> np.ndarray:
@@ -42,8 +47,8 @@ class Evaluation:
     def samples(self) -> dict[str, Sample]:
         from affectprep.evaluation.bootstrap import resampled
 
-        again = resampled(self.labels, self.runs, seed=int(self.test_set, 16))
-        rows = {self.test_set: len(self.labels)}
+        again = resampled(self.labels, self.runs, int(self.test_set, 16), groups=self.groups)
+        rows = {self.test_set: self.distinct_texts}
         return {
             m: Sample.of(self.replicates[m], again[m].mean(axis=1), rows, self.model)
             for m in METRICS
@@ -52,6 +57,7 @@ class Evaluation:
 
 def evaluate_predictions(
     candidates: Mapping[str, Replicates],
+    groups: np.ndarray,
     test_set: str,
     model: str | None,
     metric: str = "weighted_f1",
@@ -59,6 +65,7 @@ def evaluate_predictions(
     """Each fold chooses for itself, because its validation rows are other folds' test rows.
 
     Replicates choose together where they have the same rows, and apart where each has its folds.
+    `groups` has a number for each row of the dataset.
     """
     first = next(iter(candidates.values()))
     drawings: dict[bytes, list[int]] = {}
@@ -87,6 +94,7 @@ def evaluate_predictions(
         chosen,
         {m: float(np.mean([merit[m] for merit in validation])) for m in METRICS if validation},
         shared.label[shared.tested],
+        groups[shared.row[shared.tested]],
         np.array([predicted[number] for number in range(len(first))]),
         test_set,
         model,

@@ -15,7 +15,7 @@ from affectprep.evaluation.selection import Evaluation, evaluate_predictions
 from affectprep.files import digest, write_arrays, write_json
 from affectprep.store.runs import Run
 
-CELL_VERSION = 3
+CELL_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def evaluate(candidates: Mapping[str, list[Run]], metric: str = "weighted_f1") -
         name: [[run.predictions() for run in replicate] for replicate in by_replicate(runs)]
         for name, runs in candidates.items()
     }
-    return evaluate_predictions(predictions, first.splits.test_set, first.chance, metric)
+    groups = first.splits.load().groups
+    return evaluate_predictions(predictions, groups, first.splits.test_set, first.chance, metric)
 
 
 def by_replicate(runs: list[Run]) -> list[list[Run]]:
@@ -93,6 +94,7 @@ def write_cell(cell: Cell, path: Path) -> None:
     result |= {
         "classes": dict(zip(records[0]["classes"], each_class, strict=True)),
         "test_rows": len(evaluation.labels),
+        "distinct_test_texts": evaluation.distinct_texts,
         "deterministic": evaluation.model is None,
         "unknown_share": _mean(records, "unknown_share"),
         "features": _mean(folds, "features"),

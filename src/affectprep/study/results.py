@@ -30,7 +30,7 @@ class Result:
 
     def sample(self, metric: str) -> Sample:
         run, replicates = self.cell.runs[0], np.array(self.data[f"{metric}_replicates"])
-        rows = {run.splits.test_set: self.data["test_rows"]}
+        rows = {run.splits.test_set: self.data["distinct_test_texts"]}
         return Sample.of(replicates, self._resamples[metric], rows, run.chance)
 
 
