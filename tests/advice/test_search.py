@@ -122,11 +122,11 @@ def test_own_test_rows_may_lack_a_class():
     assert "The test rows lack 1 of the classes" in str(advice)
 
 
-def test_one_text_with_many_copies_sways_no_split():
+@pytest.mark.parametrize("copy", ["[deleted]", "Win now http://t.co/{}"])
+def test_one_text_with_many_copies_sways_no_split(copy):
     texts, labels = planted("punctuation")
-    given = Labelled(
-        [*map(Row, texts, map(str, labels), strict=True), *[Row("[deleted]", "0")] * 300]
-    )
+    copies = [Row(copy.format(number), "0") for number in range(300)]
+    given = Labelled([*map(Row, texts, map(str, labels), strict=True), *copies])
     for seed in range(8):
         data = Data.of(given, seed)
         assert 55 <= len(data.held_out) <= 70
@@ -191,6 +191,12 @@ GERMAN = [f"Das Essen war nicht gut und der Kellner ist sehr langsam {n}" for n 
     ("texts", "labels", "options", "message"),
     [
         (TEXTS[:20], LABELS[:20], {}, "only 20 different texts"),
+        (
+            [f"{text} http://t.co/{n}" for n in range(5) for text in TEXTS[:20]],
+            LABELS[:20] * 5,
+            {},
+            "only 20 different texts",
+        ),
         ([], [], {}, "only 0 different texts"),
         (TEXTS, ["good"] * 80, {}, "every row has the label 'good'"),
         (TEXTS, ["rare", *LABELS[1:]], {}, "the class 'rare' has 1 rows"),

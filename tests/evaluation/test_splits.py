@@ -82,6 +82,27 @@ def test_texts_that_differ_only_in_form_stay_on_one_side(again, folds):
     assert (roles[:, :200] == roles[:, 200:]).all()
 
 
+SPAM = [Row(f"Win now http://t.co/{i}", "rare") for i in range(300)]
+
+
+def test_a_text_with_many_copies_fills_no_fold():
+    made = split(ROWS + SPAM, folds=5)
+    assert made.left_out == {"a copy of a text after its first 10": 290}
+    for drawn in made, made.redrawn(0.1, None, seed=1):
+        assert (drawn.roles == TEST).sum(axis=0).tolist() == [1] * 1010 + [0] * 290
+        assert (drawn.roles == TEST).sum(axis=1) == pytest.approx([202] * 5, abs=10)
+    for drawn in made, made.without_test(0.1, seed=1), split(ROWS + SPAM):
+        assert (drawn.roles[:, 1010:] == UNUSED).all()
+        assert (drawn.roles[:, :1010] != UNUSED).all()
+
+
+def test_copies_in_the_training_rows_cost_no_test_row():
+    rows = [row._replace(part=PARTS[i % 3]) for i, row in enumerate(ROWS)]
+    made = split([*rows, *SPAM, SPAM[0]._replace(part="test")])
+    assert made.roles[0, 1000:].tolist() == [UNUSED] * 300 + [TEST]
+    assert sum(made.left_out.values()) == 300
+
+
 def test_other_words_numbers_or_emoji_make_other_texts():
     texts = ["good 1", "good 2", "good 😀", "good 😢", "good", "not good", ":)", ":(", ""]
     assert sameness.groups(texts).tolist() == list(range(9))

@@ -40,10 +40,12 @@ def test_copies_of_the_test_rows_narrow_no_interval(project):
     assert intervals(9) == pytest.approx(intervals(1), rel=0.03)  # each file has its own resamples
 
 
-def test_a_report_leaves_a_cell_whose_split_is_gone_unfinished(project, capsys):
+@pytest.mark.parametrize("kept", [4, 0])
+def test_without_the_split_a_report_has_only_the_cells_that_were_kept(project, capsys, kept):
     tiny.write_config(study_with_copies(1))
     plan = tiny.run(Path("config.yaml")).plan
     shutil.rmtree(plan.cell(CELL).runs[0].splits.path)
-    shutil.rmtree(plan.folder)
+    if not kept:
+        shutil.rmtree(plan.folder)
     report(Path("config.yaml"))
-    assert ": 0 of " in capsys.readouterr().out
+    assert f": {kept} of 4 cells are finished" in capsys.readouterr().out

@@ -1,9 +1,7 @@
 """The labelled texts, parted into rows to search on and rows to judge the search by."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
@@ -11,12 +9,11 @@ from affectprep.advice.language import check_english
 from affectprep.errors import UserError
 from affectprep.evaluation.splits import TEST, TRAIN, UNUSED, VALIDATION, Splits, split
 from affectprep.sources.labels import MAX_LABELS
-from affectprep.sources.rows import Labelled, Row
+from affectprep.sources.rows import Labelled, Row, by_reason
 
 FEWEST_TEXTS = 50
 FOLDS = 5
 FEWEST_TO_VALIDATE = 200
-FEWEST_COPIES = 10  # of one text that count; in large data, up to a two-hundredth of the rows
 
 
 @dataclass(frozen=True)
@@ -38,20 +35,17 @@ class Data:
     @classmethod
     def of(cls, given: Labelled, seed: int) -> Data:
         texts, labels = [row.text for row in given.rows], {row.label for row in given.rows}
-        if (count := len(set(texts))) < FEWEST_TEXTS:
-            raise UserError(
-                f"there are only {count} different texts with a label. Advice needs at least"
-                f" {FEWEST_TEXTS}, and some thousands to show a gain of a point or two."
-            )
+        _check_enough(len(set(texts)))
         if len(labels) > MAX_LABELS:
             raise UserError(
                 f"there are {len(labels):,} different labels; the limit is {MAX_LABELS}."
             )
         check_english(texts)
         notes, has_own_test = list(given.notes), any(row.part == "test" for row in given.rows)
-        if left_out := [f"{reason}: {count:,}" for reason, count in given.left_out.items()]:
-            notes.append(f"Some rows are left out ({'; '.join(left_out)}).")
+        if given.left_out:
+            notes.append(f"Some rows are left out ({by_reason(given.left_out)}).")
         splits = _split(given.rows, seed, has_own_test, notes)
+        _check_enough(len(np.unique(splits.groups)))  # some may differ only in their URLs, say
         if len(np.unique(splits.groups[splits.rows(0, TRAIN)])) < 2 * FOLDS:
             raise UserError("too few training texts differ in more than case and punctuation.")
         return cls(texts, splits, seed, has_own_test, notes)
@@ -95,26 +89,19 @@ class Data:
         return rows[places < 1], places[places < 1]
 
 
+def _check_enough(texts: int) -> None:
+    if texts < FEWEST_TEXTS:
+        raise UserError(
+            f"there are only {texts} different texts with a label. Advice needs at least"
+            f" {FEWEST_TEXTS}, and some thousands to show a gain of a point or two."
+        )
+
+
 def _split(rows: list[Row], seed: int, has_own_test: bool, notes: list[str]) -> Splits:
     """Adds to the notes. Rows that are unused here still count in the final fit."""
-    most, seen = max(FEWEST_COPIES, len(rows) // 200), Counter[Row]()
-    is_kept = np.ones(len(rows), bool)
-    for number, row in enumerate(rows):  # or one text, such as [deleted], would sway every figure
-        seen[row] += 1
-        is_kept[number] = seen[row] <= most
-    if not is_kept.all():
-        count = max(seen.values())
-        notes.append(
-            f"The search and the score count a text at most {most:,} times. One occurs {count:,}"
-            " times."
-        )
-    made = split(
-        list(compress(rows, is_kept)), validation=0, seed=seed, tests_every_class=not has_own_test
-    )
-    if repeats := sum(made.left_out.values()):
-        notes.append(
-            f"{repeats:,} rows repeat a text of a later part; only the final fit has them."
-        )
+    made = split(rows, validation=0, seed=seed, tests_every_class=not has_own_test)
+    if made.left_out:
+        notes.append(f"Some rows count only in the final fit ({by_reason(made.left_out)}).")
     if absent := set(made.labels.tolist()) - set(made.labels[made.rows(0, TEST)].tolist()):
         notes.append(
             f"The test rows lack {len(absent)} of the classes, so the score says nothing of those."
@@ -128,9 +115,4 @@ def _split(rows: list[Row], seed: int, has_own_test: bool, notes: list[str]) -> 
             f"The {len(validation):,} validation rows are too few to search by, or lack a class. So"
             " they were cross-validated together with the training rows."
         )
-
-    index = {name: number for number, name in enumerate(made.classes)}
-    labels = np.array([index[row.label] for row in rows], np.int16)
-    roles, groups = np.full((1, len(rows)), UNUSED, np.uint8), np.full(len(rows), -1)
-    roles[:, is_kept], groups[is_kept] = made.roles, made.groups
-    return Splits(made.classes, labels, roles, groups)
+    return made

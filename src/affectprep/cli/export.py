@@ -17,7 +17,7 @@ def export(configfile: Path, name: str, replicate: int, target: Path) -> None:
     results = Results(plan := Plan.of(configfile))
     is_answer = not name or name in datasets_answered(results)
     cell = _of_the_answer(results, name) if is_answer else _named(plan, name)
-    if not all(run.path.exists() for run in cell.runs):
+    if not cell.can_be_scored:
         raise UserError(
             f"that cell is not finished. Run: snakemake {plan.cell_path(cell)} --cores 4"
         )

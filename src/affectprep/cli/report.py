@@ -33,7 +33,7 @@ def report(configfile: Path) -> None:
 
 
 def _can_be_renewed(cell: Cell, path: Path) -> bool:
-    if not all(run.path.exists() and run.splits.path.exists() for run in cell.runs):
+    if not cell.can_be_scored:
         return False
     trained = max((run.path / RECORD).stat().st_mtime_ns for run in cell.runs)
     return not path.exists() or path.stat().st_mtime_ns < trained

@@ -11,6 +11,7 @@ from affectprep.sources.rows import PARTS, Row
 from affectprep.text import sameness
 
 TRAIN, VALIDATION, TEST, UNUSED = range(4)
+FEWEST_COPIES = 10  # of one text that count; in large data, up to a two-hundredth of the rows
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,22 @@ class Splits:
     def redrawn(self, validation: float, train_rows: int | None, seed: int) -> Splits:
         """As many folds of the same rows, dealt anew."""
         dealer = _Dealer(self.groups, self.labels, np.random.default_rng(seed))
-        roles = dealer.folds(len(self.roles))
+        roles = dealer.folds(len(self.roles), self._tested)
         dealer.set_aside(roles, validation, train_rows)
         _check_classes(self.classes, self.labels, self.groups, roles, [TRAIN])
         return replace(self, roles=roles)
 
     def without_test(self, validation: float, seed: int) -> Splits:
-        roles = np.full((1, len(self.labels)), TRAIN, np.uint8)
+        """One fold, of all the rows that cross-validation used."""
+        roles = np.where([self._tested], TRAIN, UNUSED).astype(np.uint8)
         _Dealer(self.groups, self.labels, np.random.default_rng(seed)).set_aside(
             roles, validation, None
         )
         return replace(self, roles=roles)
+
+    @property
+    def _tested(self) -> np.ndarray:
+        return np.any(self.roles == TEST, axis=0)
 
 
 def split(
@@ -56,7 +62,7 @@ def split(
     tests_every_class: bool = True,
 ) -> Splits:
     """Stratified, with equal texts on one side. A split that the rows bring is kept, but
-    for the rows whose text a later part has too.
+    for the rows whose text a later part has too. A text's copies count up to a limit.
 
     `validation` is a share of what is not test. `train_rows` limits the training part alone.
     """
@@ -66,16 +72,14 @@ def split(
     index = {name: number for number, name in enumerate(classes)}
     labels = np.array([index[row.label] for row in rows], np.int16)
     groups = sameness.groups(row.text for row in rows)
-    left_out = {}
     dealer = _Dealer(groups, labels, np.random.default_rng(seed))
 
-    if any(row.part for row in rows):
-        if folds:
+    roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
+    left_out = _leave_out_copies(roles[0], groups, labels) | _leave_out_repeats(roles[0], groups)
+    if folds:
+        if any(row.part for row in rows):
             raise UserError("it brings its own split, so it cannot also have `folds`.")
-        roles = np.array([[PARTS.index(row.part or "train") for row in rows]], np.uint8)
-        left_out = _leave_out_repeats(roles[0], groups)
-    else:
-        roles = dealer.folds(folds) if folds else np.full((1, len(rows)), TRAIN, np.uint8)
+        roles = dealer.folds(folds, roles[0] == TRAIN)
     if not folds and TEST not in roles:
         roles[0, dealer.places(roles[0] == TRAIN) < test] = TEST
     dealer.set_aside(roles, validation, train_rows)
@@ -96,9 +100,9 @@ class _Dealer:
         result[among] = _places(self.groups[among], self.labels[among], self.rng)
         return result
 
-    def folds(self, count: int) -> np.ndarray:
-        fold_of = (self.places(np.ones(len(self.labels), bool)) * count).astype(int)
-        return np.where(fold_of == np.arange(count)[:, None], TEST, TRAIN).astype(np.uint8)
+    def folds(self, count: int, among: np.ndarray) -> np.ndarray:
+        is_test = np.floor(self.places(among) * count) == np.arange(count)[:, None]
+        return np.where(among, np.where(is_test, TEST, TRAIN), UNUSED).astype(np.uint8)
 
     def set_aside(self, roles: np.ndarray, validation: float, train_rows: int | None) -> None:
         """Of each fold's training rows: those to validate on, and those past the limit."""
@@ -107,6 +111,17 @@ class _Dealer:
                 role[self.places(role == TRAIN) < validation] = VALIDATION
             if train_rows and train_rows < (available := np.count_nonzero(role == TRAIN)):
                 role[self.places(role == TRAIN) >= train_rows / available] = UNUSED
+
+
+def _leave_out_copies(roles: np.ndarray, groups: np.ndarray, labels: np.ndarray) -> dict[str, int]:
+    """Or one text, such as [deleted], would fill a fold and sway every figure."""
+    most, seen = max(FEWEST_COPIES, len(roles) // 200), Counter[tuple[int, int, int]]()
+    for row, key in enumerate(zip(groups.tolist(), labels.tolist(), roles.tolist(), strict=True)):
+        seen[key] += 1
+        if seen[key] > most:
+            roles[row] = UNUSED
+    surplus = int(np.count_nonzero(roles == UNUSED))
+    return {f"a copy of a text after its first {most:,}": surplus} if surplus else {}
 
 
 def _leave_out_repeats(roles: np.ndarray, groups: np.ndarray) -> dict[str, int]:

@@ -43,6 +43,10 @@ class Labelled:
         }
 
 
+def by_reason(left_out: dict[str, int]) -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
+
+
 def fingerprint(items: Iterable[object]) -> tuple[str, int]:
     """The SHA-256 and the number of some rows or documents."""
     digest, count = hashlib.sha256(), 0

@@ -152,7 +152,7 @@ class Mixture(RawText):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Split(Entry):
-    stage, rule, version = "splits", "split", 3
+    stage, rule, version = "splits", "split", 4
 
     text: RawText
     folds: int

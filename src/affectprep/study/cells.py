@@ -39,6 +39,11 @@ class Cell:
     def runs(self) -> list[Run]:
         return [run for runs in self.candidates.values() for run in runs]
 
+    @property
+    def can_be_scored(self) -> bool:
+        """Whether the store has its runs, and the split that says which texts are equal."""
+        return all(run.path.exists() and run.splits.path.exists() for run in self.runs)
+
     def with_only(self, recipe: str) -> Cell:
         """Of its candidates."""
         return replace(self, candidates={recipe: self.candidates[recipe]})
@@ -72,8 +77,8 @@ def by_replicate(runs: list[Run]) -> list[list[Run]]:
 
 def write_cell(cell: Cell, path: Path) -> None:
     """Beside the cell lie its resampled scores, from which any comparison is a plain sum."""
-    for run in cell.runs:
-        run.verify()
+    for entry in (*cell.runs, cell.runs[0].splits):
+        entry.verify()
     evaluation = evaluate(cell.candidates, cell.metric)
     runs = [run for name in dict.fromkeys(evaluation.choices) for run in cell.candidates[name]]
     records = [run.record() for run in runs]

@@ -9,6 +9,7 @@ from affectprep.classifiers.base import Classifier
 from affectprep.errors import UserError, unknown
 from affectprep.extras import require
 from affectprep.sources.records import names_of
+from affectprep.sources.rows import by_reason
 from affectprep.store.building import unfinished
 from affectprep.store.embeddings import Vectors
 from affectprep.store.entry import Entry, ancestry
@@ -201,8 +202,8 @@ class Plan:
                 continue
             record = splits.record()
             if counts := record["left_out"]:
-                reasons = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
-                notes.append(f"{name}: {sum(counts.values()):,} rows are left out ({reasons}).")
+                total = sum(counts.values())
+                notes.append(f"{name}: {total:,} rows are left out ({by_reason(counts)}).")
             notes += record["notes"]
         return notes
 

@@ -107,7 +107,7 @@ def _seeds(cell: Cell) -> int:
 
 
 def _is_finished(results: Results, cell: Cell) -> bool:
-    return results.of(cell) is not None and all(run.path.exists() for run in cell.runs)
+    return results.of(cell) is not None and cell.can_be_scored
 
 
 def _best(models: list[Recommendation]) -> Recommendation | None:
