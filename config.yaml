@@ -1,6 +1,6 @@
 # The default study: a first answer in a few minutes on two cores, from NLTK's small texts.
 # Copy it to make your own, and run that with `snakemake --configfile mine.yaml --cores 4`.
-# docs/config.md lists every key.
+# docs/settings.md lists every key.
 
 name: quick # the results go to results/quick
 replicates: 3 # each retrains the embedding; an interval needs at least two
