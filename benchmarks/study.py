@@ -46,7 +46,7 @@ def _compare(model: str, peer: Counter[str]) -> None:
         "replicates": 1,
         "corpora": {"news-sample": {"words": 2_000_000}},
         "datasets": {"airline": laptop["datasets"]["airline"]},
-        "models": {model: laptop["models"][model]},
+        "models": {model: laptop["models"][model] | {"replicates": 1}},
         "classifier_seeds": 1,
         "tables": {"main": {"recipes": SET_A_RECIPES[1:], "controls": False}},
     }
