@@ -11,6 +11,7 @@ from affectprep.advice.request import Request
 from affectprep.advice.search import PAPERS, Rows
 from affectprep.embeddings.sentences import SentenceEncoder
 from affectprep.errors import UserError
+from affectprep.evaluation.bootstrap import resampled
 from affectprep.sources.rows import Labelled, Row
 from affectprep.text.descriptions import TOKENS, WORDS
 from affectprep.text.factors import FACTORS
@@ -142,6 +143,9 @@ def test_a_sample_of_many_small_classes_has_its_size():
 def test_copies_of_a_text_narrow_no_interval():
     rng = np.random.default_rng(0)
     labels, said = rng.integers(2, size=(2, 100))
+    once = resampled(labels, said, np.arange(100), 0)["accuracy"]
+    tiled = resampled(*np.tile([labels, said], 9), np.tile(np.arange(100), 9), 0)
+    np.testing.assert_allclose(tiled["accuracy"], once)
 
     def estimates(copies):
         rows = np.tile(np.arange(100), copies)

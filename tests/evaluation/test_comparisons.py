@@ -40,7 +40,8 @@ def simulate(rng, shares, skills, rows=600, replicates=3, seed_noise=0.08, row_n
 
 def sample_of(labels, predicted):
     replicates = np.array([scores(labels, replicate)["weighted_f1"] for replicate in predicted])
-    again = resampled(labels, predicted, seed=0, resamples=150)["weighted_f1"].mean(axis=1)
+    groups = np.arange(len(labels))
+    again = resampled(labels, predicted, groups, seed=0, resamples=150)["weighted_f1"].mean(axis=1)
     return Sample.of(replicates, again, {"set": len(labels)}, "cbow")
 
 
@@ -100,7 +101,8 @@ def test_scores_equal_scikit_learns():
     ours = [list(one.values()) for one in class_scores(labels, predicted)]
     assert ours == pytest.approx(np.transpose(theirs) * [100, 100, 100, 1])
     draw = np.repeat(np.arange(200), weights(7, 0, 1, 200)[0].astype(int))
-    first = resampled(labels, predicted[None], seed=7, resamples=1)["weighted_f1"]
+    groups = np.arange(len(labels))
+    first = resampled(labels, predicted[None], groups, seed=7, resamples=1)["weighted_f1"]
     assert first[0, 0] == pytest.approx(
         100 * f1_score(labels[draw], predicted[draw], average="weighted")
     )

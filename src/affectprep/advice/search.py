@@ -49,7 +49,7 @@ class Rows:
 
     def scored(self, predicted: list[np.ndarray], metric: str) -> list[Scored]:
         groups = self.data.splits.groups[self.rows]
-        again = resampled(self.labels, np.array(predicted), self.data.seed, groups=groups)[metric]
+        again = resampled(self.labels, np.array(predicted), groups, self.data.seed)[metric]
         widened = again.T * (FOLDS_WIDEN if self.cross_validated else 1)  # only the spread counts
         distinct = {"rows": len(np.unique(groups))}
         return [

@@ -17,9 +17,9 @@ u64 = np.uint64
 def resampled(
     labels: np.ndarray,
     predicted: np.ndarray,
+    groups: np.ndarray,
     seed: int,
     resamples: int = RESAMPLES,
-    groups: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
     """The score of each of some runs, per resample and run. A group's rows are drawn together.
 
@@ -27,7 +27,7 @@ def resampled(
     scored on the same ones.
     """
     tallies = Tallies.of(labels, predicted)
-    units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    units = np.unique(groups, return_inverse=True)[1]
     shape = int(units.max()) + 1, prod(tallies.shape)
     ones = np.ones(len(tallies.rows), np.float32)  # exact up to 16 M rows
     each_unit = csr_array((ones, (units[tallies.rows], tallies.places)), shape)

@@ -47,7 +47,7 @@ class Evaluation:
     def samples(self) -> dict[str, Sample]:
         from affectprep.evaluation.bootstrap import resampled
 
-        again = resampled(self.labels, self.runs, int(self.test_set, 16), groups=self.groups)
+        again = resampled(self.labels, self.runs, self.groups, seed=int(self.test_set, 16))
         rows = {self.test_set: self.distinct_texts}
         return {
             m: Sample.of(self.replicates[m], again[m].mean(axis=1), rows, self.model)

@@ -80,7 +80,7 @@ def split(
         if any(row.part for row in rows):
             raise UserError("it brings its own split, so it cannot also have `folds`.")
         roles = dealer.folds(folds, roles[0] == TRAIN)
-    if not folds and TEST not in roles:
+    elif TEST not in roles:
         roles[0, dealer.places(roles[0] == TRAIN) < test] = TEST
     dealer.set_aside(roles, validation, train_rows)
 

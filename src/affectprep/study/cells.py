@@ -13,6 +13,7 @@ from affectprep.costs import Cost
 from affectprep.evaluation.scores import class_scores
 from affectprep.evaluation.selection import Evaluation, evaluate_predictions
 from affectprep.files import digest, write_arrays, write_json
+from affectprep.store.entry import Entry
 from affectprep.store.runs import Run
 
 CELL_VERSION = 4
@@ -40,9 +41,13 @@ class Cell:
         return [run for runs in self.candidates.values() for run in runs]
 
     @property
+    def inputs(self) -> list[Entry]:
+        """Its runs, and the split that says which texts are equal."""
+        return [*self.runs, self.runs[0].splits]
+
+    @property
     def can_be_scored(self) -> bool:
-        """Whether the store has its runs, and the split that says which texts are equal."""
-        return all(run.path.exists() and run.splits.path.exists() for run in self.runs)
+        return all(entry.path.exists() for entry in self.inputs)
 
     def with_only(self, recipe: str) -> Cell:
         """Of its candidates."""
@@ -77,7 +82,7 @@ def by_replicate(runs: list[Run]) -> list[list[Run]]:
 
 def write_cell(cell: Cell, path: Path) -> None:
     """Beside the cell lie its resampled scores, from which any comparison is a plain sum."""
-    for entry in (*cell.runs, cell.runs[0].splits):
+    for entry in cell.inputs:
         entry.verify()
     evaluation = evaluate(cell.candidates, cell.metric)
     runs = [run for name in dict.fromkeys(evaluation.choices) for run in cell.candidates[name]]
